@@ -1,0 +1,1 @@
+"""Reaching models: connections, the LangChain adapter and the embedded server."""

@@ -1,0 +1,1 @@
+"""Presets: their schema, templates, files and links."""
