@@ -1,0 +1,105 @@
+"""One request to a model and its reply, as recorded, and what any model must offer."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from pydantic import BaseModel, ConfigDict
+
+from agentkit.cancellation import Cancellation
+from agentkit.presets.schema import Sampling
+
+CHARS_PER_TOKEN = 4
+
+
+def estimate_tokens(text: str) -> int:
+    return -(-len(text) // CHARS_PER_TOKEN)
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+class Usage(Record):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    estimated: bool = False
+    """The server reported no count, as when a stream is closed early."""
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            input_tokens=self.input_tokens + other.input_tokens,
+            output_tokens=self.output_tokens + other.output_tokens,
+            estimated=self.estimated or other.estimated,
+        )
+
+
+class ToolCall(Record):
+    """A call made through the model's own tool calling."""
+
+    id: str = ""
+    name: str = ""
+    arguments: str = ""
+
+
+class ModelCall(Record):
+    prompt: str
+    """The whole text sent."""
+    request: str = ""
+    """The request body, byte for byte. Empty where no request was made or seen."""
+    response: str = ""
+    """The response body, as far as it was read."""
+    stop: tuple[str, ...] = ()
+    """The stop strings that the request really held."""
+    completion: str = ""
+    """What the model wrote, untouched."""
+    reasoning: str = ""
+    """Thinking that the server sent apart from the completion."""
+    tool_calls: list[ToolCall] = []
+    finish_reason: str | None = None
+    """The server's own word; None if the stream was closed or broke first."""
+    cut_at: int | None = None
+    """Where a stop string applied on this side ends the usable part of the completion."""
+    stop_refused: bool = False
+    notes: list[str] = []
+    """Anything done to get an answer, such as dropping a setting that the model refuses."""
+    usage: Usage = Usage()
+    first_token_seconds: float | None = None
+    seconds: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    text: str
+    reasoning: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """Why there is a wait, such as a retry."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    sampling: Sampling
+    stop: tuple[str, ...]
+    deadline: float
+    """On the monotonic clock."""
+    cancellation: Cancellation
+    stream: bool = True
+    history: tuple[dict[str, Any], ...] = ()
+    """Tool calling: the messages after the prompt, in OpenAI's form."""
+    tools: tuple[dict[str, Any], ...] = ()
+
+
+class Model(Protocol):
+    def refuses_stop(self) -> bool:
+        """Whether it has been seen to."""
+
+    def generate(self, call: ModelCall, request: Request) -> Generator[Token | Notice]:
+        """Sends `call.prompt` and fills `call` in, so that a failure leaves all that came.
+
+        Closing the generator ends the request. Raises ModelError or CancelledError.
+        """
