@@ -15,6 +15,9 @@ SLOTS = 4
 
 
 def start_server(model: str, alias: str, api_key: str, threads: int) -> Any:
+    # OpenMP's threads spin 300,000 times as they wait, which starves the one they wait for
+    # whenever the browser or the app needs a core. It reads this when it is loaded.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     import xllamacpp
 
     params = xllamacpp.CommonParams()
