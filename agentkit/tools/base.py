@@ -1,10 +1,15 @@
 """What a tool is given, and what is recorded of its work."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 from agentkit.cancellation import Cancellation
 from agentkit.models.calls import Record
+from agentkit.presets.schema import ToolSpec
+
+Effects = Literal["none", "paid", "side-effects"]
+"""What a call may cost. Only a tool with "none" may run without being asked for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,6 +17,16 @@ class ToolContext:
     cancellation: Cancellation
     ask_model: Callable[[str, Sequence[str], Cancellation], str]
     """Prompt and stop strings to completion, on the run's own model; recorded as a nested call."""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolRequest:
+    """One call, as the `run` function of a tool's module receives it."""
+
+    input: str
+    spec: ToolSpec
+    context: ToolContext
+    key: str = field(default="", repr=False)
 
 
 class ToolResult(Record):
