@@ -1,0 +1,217 @@
+"""Reading CSV, TSV, XLSX, JSON and JSONL files into columns of text."""
+
+import csv
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import chain, islice
+from pathlib import PurePath
+from typing import Any
+
+from agentkit.errors import InputError
+
+KINDS = ("csv", "tsv", "xlsx", "json", "jsonl")
+MAX_BYTES = 200_000_000
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 500
+_TOP_ROWS = 30
+"""How far down the header is looked for."""
+_ONE_COLUMN = "\x1f"
+"""A separator that no text holds, so that a list of questions keeps its commas."""
+
+Line = tuple[int, Sequence[str]]
+"""Where a row is in its file, and its cells."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    columns: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+
+
+def column_key(name: str) -> str:
+    """What two spellings of one header have in common."""
+    return re.sub(r"[\s_-]+", " ", name).strip(" :*").casefold()
+
+
+def parse_table(name: str, content: bytes, question: str = "question") -> Table:
+    """`name` gives the kind of file; the `question` column helps to find the header."""
+    kind = PurePath(name).suffix.lower().lstrip(".")
+    if kind not in (*KINDS, "ndjson", "txt"):
+        raise InputError(f"{name} is no known kind of dataset. Save it as {', '.join(KINDS)}.")
+    check_size(name, len(content))
+    if kind == "xlsx":
+        from agentkit.experiments.workbooks import read_sheets
+
+        return _best_sheet(name, read_sheets(name, content), question)
+    try:
+        utf16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))
+        text = content.decode("utf-16" if utf16 else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"{name} is not UTF-8 text (see byte {error.start}). Save it again as UTF-8."
+        ) from None
+    if "json" in kind:
+        return table_from_records(name, _json_records(name, text))
+    return _under_header(name, _delimited(name, text, _separator(text, question)), question)
+
+
+def table_from_records(name: str, records: Iterable[Any]) -> Table:
+    """From objects with one key a column, or from bare questions."""
+    places: dict[str, int] = {}
+    columns: list[str] = []
+    rows = []
+    for number, found in enumerate(records, 1):
+        record = {"question": found} if isinstance(found, str) else found
+        if not isinstance(record, Mapping):
+            raise InputError(
+                f"{name}, row {number}: expected an object such as "
+                '{"question": "...", "answer": "..."}.'
+            )
+        cells: dict[int, str] = {}
+        for key, value in record.items():
+            place = places.setdefault(column_key(str(key)), len(columns))
+            if place == len(columns):
+                columns.append(str(key).strip())
+            if place in cells:
+                raise InputError(f"{name}, row {number}, has {key!r} twice. Rename one.")
+            cells[place] = _cell(value)
+        _check_shape(name, number, len(columns))
+        if any(cell.strip() for cell in cells.values()):
+            rows.append(tuple(cells.get(place, "") for place in range(len(columns))))
+    width = len(columns)
+    return Table(name, tuple(columns), [row + ("",) * (width - len(row)) for row in rows])
+
+
+def check_size(name: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(
+            f"{name} holds {size // 10**6} MB; the limit is {MAX_BYTES // 10**6} MB. "
+            "Split it, or remove the columns that you do not need."
+        )
+
+
+def _check_shape(name: str, rows: int, columns: int) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS:
+        raise InputError(
+            f"{name} has more than {MAX_ROWS:,} rows or {MAX_COLUMNS} columns. Split it."
+        )
+
+
+def _cell(value: Any) -> str:
+    if value is None or value != value:  # A data frame's empty cell is NaN.
+        return ""
+    if isinstance(value, bool | list | dict):
+        return json.dumps(value, ensure_ascii=False, default=float)
+    return str(value)
+
+
+def _json_records(name: str, text: str) -> Iterator[Any]:
+    """Reads one JSON value after another, which covers JSON and JSONL under either name."""
+    decoder, gap = json.JSONDecoder(parse_float=Decimal), re.compile(r"\S")
+    position = 0
+    while start := gap.search(text, position):
+        try:
+            value, position = decoder.raw_decode(text, start.start())
+        except (ValueError, ArithmeticError) as error:
+            raise InputError(f"{name} is not valid JSON: {error}. Mend it there.") from None
+        except RecursionError:
+            raise InputError(f"{name} is nested too deeply. Expected a list of rows.") from None
+        yield from _unwrapped(value)
+
+
+def _unwrapped(value: Any) -> Iterable[Any]:
+    """The rows in a list, in {"data": [...]}, or in a data frame saved by columns."""
+    if isinstance(value, list):
+        return value
+    if not (isinstance(value, dict) and value):
+        return [value]
+    if any(column_key(key) == "question" and isinstance(v, str) for key, v in value.items()):
+        return [value]
+    parts = list(value.values())
+    lists = [p for p in parts if isinstance(p, list) and p and isinstance(p[0], dict)]
+    if len(lists) == 1 and "question" not in map(column_key, value):
+        return lists[0]
+    if all(isinstance(p, list | dict) and len(p) == len(parts[0]) for p in parts):
+        columns = [part.values() if isinstance(part, dict) else part for part in parts]
+        return (dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True))
+    return [value]
+
+
+def _separator(text: str, question: str) -> str:
+    """The one that sets the question's header apart, or else gives the most even rows."""
+
+    def merit(separator: str) -> tuple[bool, int, int]:
+        reader = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=separator)
+        top = list(islice(filter(any, reader), _TOP_ROWS))
+        if header := next((row for row in top if _names(row, question)), None):
+            return True, len(header), separator == _ONE_COLUMN
+        widths = Counter(len(row) for row in top if len(row) > 1).most_common(1) or [(0, 0)]
+        return False, widths[0][1], widths[0][0]
+
+    return max((",", ";", "\t", "|", _ONE_COLUMN), key=merit)
+
+
+def _delimited(name: str, text: str, separator: str) -> Iterator[Line]:
+    csv.field_size_limit(MAX_BYTES)
+    lines = io.StringIO(text, newline=None)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    start = 1
+    try:
+        for cells in reader:
+            yield start, cells
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, line {start}: a quote is out of place ({error}). "
+            'Put the whole cell in quotes, and write "" for a quote inside it.'
+        ) from None
+
+
+def _names(cells: Sequence[str], column: str) -> bool:
+    return column_key(column) in map(column_key, cells)
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _best_sheet(name: str, sheets: Iterable[Iterator[Line]], question: str) -> Table:
+    """The first sheet with the question column, or else the first with anything in it."""
+    first: Iterable[Line] = ()
+    for sheet in sheets:
+        top = list(islice((line for line in sheet if _filled(line[1])), _TOP_ROWS))
+        if any(_names(cells, question) for _, cells in top):
+            return _under_header(name, chain(top, sheet), question)
+        if top and not first:
+            first = chain(top, sheet)
+    return _under_header(name, first, question)
+
+
+def _under_header(name: str, lines: Iterable[Line], question: str) -> Table:
+    filled = (line for line in lines if _filled(line[1]))
+    top = list(islice(filled, _TOP_ROWS))
+    if not top:
+        raise InputError(f"{name} is empty. Expected a header, and then one question a row.")
+    usual = Counter(_filled(cells) for _, cells in reversed(top)).most_common(1)[0][0]
+    wide = [i for i, (_, cells) in enumerate(top) if _filled(cells) >= min(usual, 2)]
+    named = [i for i, (_, cells) in enumerate(top) if _names(cells, question)]
+    start = next((i for i in named if i in wide), (named or wide)[0])
+    header = [cell.strip() for cell in top[start][1]]
+    places = [place for place, title in enumerate(header) if title]
+    rows: list[tuple[str, ...]] = []
+    for number, cells in chain(top[start + 1 :], filled):
+        _check_shape(name, len(rows) + 1, len(places))
+        if _filled(cells[len(header) :]):
+            raise InputError(
+                f"{name}, line {number}: found {len(cells)} cells under a header of "
+                f"{len(header)}. Put quotes around a cell that holds the separator."
+            )
+        if [cell.strip() for cell in cells] != header:  # Joined files repeat their header.
+            rows.append(tuple(cells[place] if place < len(cells) else "" for place in places))
+    return Table(name, tuple(header[place] for place in places), rows)
