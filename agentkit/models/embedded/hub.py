@@ -52,7 +52,7 @@ class Repository:
 
     def __init__(self, name: str) -> None:
         with _explained(name):
-            info = huggingface_hub.model_info(name, timeout=constants.HF_HUB_ETAG_TIMEOUT)
+            info = huggingface_hub.HfApi().model_info(name, timeout=constants.HF_HUB_ETAG_TIMEOUT)
         self.name = name
         self.filenames = sorted(sibling.rfilename for sibling in info.siblings or [])
         self._commit = info.sha
