@@ -1,0 +1,244 @@
+"""A comparison in one sentence, and a name for each of its columns."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from agentkit.agent.agreement import compare
+from agentkit.agent.numbers import find_numbers
+from agentkit.agent.records import Invention, Run
+from agentkit.presets.schema import Preset
+
+Tone = Literal["good", "caught", "bad", "neutral"]
+
+_LONGEST_VALUE = 60
+_LONGEST_NAME = 32
+_STOP_NAMES = {"server": "With stop", "client": "Client stop", "off": "No stop"}
+_PARSER_NAMES = {"tolerant": "Tolerant parser", "langchain": "LangChain's parser"}
+_DIALECT_NAMES = {"mrkl": "MRKL", "react": "ReAct", "native": "Tool calling"}
+_NAMERS: tuple[Callable[[Preset], str], ...] = (
+    lambda preset: preset.name,
+    lambda preset: _STOP_NAMES[preset.stop_mode],
+    lambda preset: preset.model,
+    lambda preset: _PARSER_NAMES[preset.parser],
+    lambda preset: _DIALECT_NAMES[preset.dialect],
+)
+_FAILURES = {
+    "auth": "failed on its key",
+    "quota": "ran out of quota",
+    "rate-limit": "hit a rate limit",
+    "unreachable": "could not reach the model",
+    "timeout": "timed out",
+    "broken-stream": "lost its stream",
+    "server": "got an error from the server",
+    "context": "filled the model's context",
+    "stop-refused": "had its stop token refused",
+    "request": "had its request refused",
+    "parse": "ended on a reply that could not be parsed",
+    "steps": "reached the step limit with no answer",
+    "time": "reached the time limit with no answer",
+}
+_ENDINGS = {
+    "running": "is still running",
+    "cancelled": "was stopped",
+    "interrupted": "was interrupted",
+    "limit": "reached a limit with no answer",
+    "fabricated": "made up a result",
+}
+_MOST_TELLING = ("contradicts", "incomparable", "unchecked", "agrees")
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    text: str
+    """Plain text, which quotes the model: never render it as Markdown."""
+    tone: Tone
+
+
+def verdict(runs: Sequence[Run]) -> Verdict:
+    """It calls no answer right, as there is no key to check one against."""
+    if not runs:
+        return Verdict("Nothing has run yet.", "neutral")
+    if any(run.outcome == "running" for run in runs):
+        return Verdict("The model is still at work.", "neutral")
+    names = variant_names([run.preset for run in runs])
+    named = list(zip(names, runs, strict=True))
+    if fabricated := [(name, run) for name, run in named if run.outcome == "fabricated"]:
+        name, run = min(fabricated, key=lambda pair: _rank(_most_telling(pair[1])))
+        clauses = [_invented(run, name if _needs_naming(run, runs) else "")]
+        if others := [other for other, each in fabricated if each is not run]:
+            clauses.append(f"{_listed(others)} also made up a result")
+        unfinished = [(n, r) for n, r in named if r.outcome not in ("answered", "fabricated")]
+        return Verdict(_sentence([*clauses, *_endings(unfinished, len(runs))]), "caught")
+    clauses = _endings(named, len(runs))
+    if slipped := next(((name, run) for name, run in named if run.inventions), None):
+        clauses.append(_slipped(slipped[1], slipped[0] if len(runs) > 1 else ""))
+    return Verdict(_sentence(clauses), _tone(runs))
+
+
+def variant_names(presets: Sequence[Preset]) -> list[str]:
+    """Short, distinct, and made of what differs."""
+    columns = [[_short(namer(preset), _LONGEST_NAME) for preset in presets] for namer in _NAMERS]
+    settings = [_settings(preset) for preset in presets]
+    for field in settings[0] if settings else ():
+        columns.append([_setting_name(field, each[field], settings[0][field]) for each in settings])
+    parts: list[tuple[str, ...]] = [() for _ in presets]
+    for column in columns:
+        longer = [(*part, word) for part, word in zip(parts, column, strict=True)]
+        # The stop mode is what the product is about, so it shows wherever it differs.
+        if len(set(longer)) > max(1, len(set(parts))) or (
+            column is columns[1] and len(set(column)) > 1
+        ):
+            parts = longer
+    names = [" · ".join(filter(None, part)) for part in parts]
+    if not any(parts):
+        names = columns[1]
+    names = [name or "Original" for name in names]
+    counts, seen = Counter(names), Counter[str]()
+    for index, name in enumerate(names):
+        seen[name] += 1
+        names[index] = f"{name} ({seen[name]})" if counts[name] > 1 else name
+    return names
+
+
+def _settings(preset: Preset) -> dict[str, Any]:
+    named = ("name", "about", "questions", "stop_mode", "parser", "dialect", "sampling")
+    return {k: v for k, v in (*preset.sampling, *preset) if k not in named}
+
+
+def _setting_name(field: str, value: Any, first: Any) -> str:
+    words = field.replace("_", " ")
+    if isinstance(value, bool):
+        return f"{words.capitalize()} {'on' if value else 'off'}"
+    if isinstance(value, int | float):
+        return f"{words.capitalize()} {value:g}"
+    if field == "reasoning_effort" and value:
+        return f"{words.capitalize()} {value}"
+    return "" if value == first else f"Other {'stop strings' if field == 'stop' else words}"
+
+
+def _needs_naming(run: Run, runs: Sequence[Run]) -> bool:
+    alike = [other for other in runs if other.preset.stop_mode == run.preset.stop_mode]
+    return len(runs) > 1 and (len(alike) > 1 or not _had_no_stop(run))
+
+
+def _had_no_stop(run: Run) -> bool:
+    return (run.steps[-1].stop_mode if run.steps else run.preset.stop_mode) == "off"
+
+
+def _rank(invention: Invention | None) -> int:
+    return _MOST_TELLING.index(invention.agreement) if invention else len(_MOST_TELLING)
+
+
+def _most_telling(run: Run) -> Invention | None:
+    """From the last step that has any: earlier ones were discarded."""
+    latest = next((step.inventions for step in reversed(run.steps) if step.inventions), [])
+    return min(latest, key=_rank, default=None)
+
+
+def _invented(run: Run, name: str) -> str:
+    if name:
+        opening = f"in “{name}” the model"
+    else:
+        opening = "without the stop token the model" if _had_no_stop(run) else "the model"
+    invention = _most_telling(run)
+    if invention is None:
+        return f"{opening} made up a tool's result"
+    tool = _tool(run, invention)
+    if not invention.text.strip():
+        return f"{opening} began to write a result for {tool} itself"
+    said = f"{opening} invented {_value(invention.text)}"
+    if invention.real is None:
+        return f"{said}, which has not been checked against {tool}"
+    if invention.agreement == "agrees":
+        return f"{said}, which happens to match what {tool} says"
+    if invention.agreement == "contradicts":
+        return f"{said}; {tool} says {_value(invention.real)}"
+    return f"{said}, which cannot be compared with what {tool} says, {_value(invention.real)}"
+
+
+def _slipped(run: Run, name: str) -> str:
+    step = next(step for step in run.steps if step.inventions)
+    text = step.inventions[0].text
+    made_up = f"invented {_value(text)}" if text.strip() else "began to invent a result"
+    past = " after the server ignored the stop token" if step.stop_mode == "server" else ""
+    fate = "which was discarded" if run.preset.parser == "tolerant" else "which nothing removed"
+    return (
+        f"{f'in “{name}” ' if name else ''}the model {made_up}{past if step.stop else ''}, {fate}"
+    )
+
+
+def _endings(named: list[tuple[str, Run]], total: int) -> list[str]:
+    groups: dict[str, list[str]] = {}
+    for name, run in named:
+        groups.setdefault(_ending(run), []).append(name)
+    everyone = {1: "the run", 2: "both variants"}.get(total, f"all {total} variants")
+    return [
+        f"{everyone if len(names) == total else _listed(names)} {_agreeing(ending, len(names))}"
+        for ending, names in groups.items()
+    ]
+
+
+def _agreeing(ending: str, count: int) -> str:
+    """The ending, for a plural subject if need be. What the model wrote stays as it is."""
+    if count == 1 or ending.startswith("answered"):
+        return ending
+    return ending.replace("was ", "were ").replace(" its ", " their ")
+
+
+def _ending(run: Run) -> str:
+    if run.outcome == "answered":
+        answer = _value(run.answer) if run.answer and run.answer.strip() else "nothing"
+        return f"answered {answer}" + ("" if _used_tool(run) else " with no result from a tool")
+    if run.failure and run.outcome in ("error", "limit"):
+        return _FAILURES.get(run.failure.kind, "failed")
+    return _ENDINGS.get(run.outcome, "failed")
+
+
+def _used_tool(run: Run) -> bool:
+    return any(
+        step.tool_result and not step.tool_result.failed and "observation" not in step.edited
+        for step in run.steps
+    )
+
+
+def _tone(runs: Sequence[Run]) -> Tone:
+    if any(run.outcome in ("error", "limit") for run in runs):
+        return "bad"
+    if any(run.inventions for run in runs):
+        return "caught"
+    if not all(run.outcome == "answered" and _used_tool(run) for run in runs):
+        return "neutral"
+    alike = all(compare(run.answer or "", runs[0].answer or "") == "agrees" for run in runs)
+    return "good" if alike else "neutral"
+
+
+def _tool(run: Run, invention: Invention) -> str:
+    name = invention.action.tool
+    if any(tool.name == name and tool.use == "calculator" for tool in run.preset.tools):
+        return "the calculator"
+    return _short(name, _LONGEST_NAME) or "the tool"
+
+
+def _value(text: str) -> str:
+    short = _short(text, _LONGEST_VALUE)
+    is_number = [number.text for number in find_numbers(short)] == [short]
+    return short if is_number else f"“{short.removesuffix('.')}”"
+
+
+def _short(text: str, limit: int) -> str:
+    """Cut in the middle, since numbers and model names tend to differ at the end."""
+    text = " ".join(text.split())
+    half = limit // 2
+    return text if len(text) <= limit else f"{text[:half]}…{text[1 - half :]}"
+
+
+def _listed(names: list[str]) -> str:
+    *first, last = (f"“{name}”" for name in names)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def _sentence(clauses: list[str]) -> str:
+    text = "; ".join(clauses)
+    return f"{text[0].upper()}{text[1:]}."
