@@ -1,0 +1,1 @@
+"""Reading a completion: as the model meant it (`tolerant`), or as LangChain does."""

@@ -1,0 +1,59 @@
+"""The words that models write in place of a label, by its field in `Labels`."""
+
+from itertools import product
+
+RESULT_WORDS = ("result", "results", "output", "response", "returns", "returned", "observation")
+_SOURCES = ("tool", "the tool", "function", "action", "api", "search", "execution")
+
+SYNONYMS: dict[str, tuple[str, ...]] = {
+    "question": ("new question", "next question", "human"),
+    "thought": ("thoughts", "final thought"),
+    "action": ("tool", "tool name", "action name", "next action", "tool call", "act"),
+    "action_input": (
+        *("input", "tool input", "action inputs", "query"),
+        *("args", "arguments", "parameters", "action args", "action arguments"),
+    ),
+    "observation": (
+        *("obs", "observations", "observed", "observe", *RESULT_WORDS),
+        *(" ".join(pair) for pair in product(_SOURCES, RESULT_WORDS)),
+    ),
+    "final_answer": ("answer", "final response"),
+}
+
+TRANSLATIONS: dict[str, tuple[str, ...]] = {
+    "question": ("Pregunta", "Frage", "Pergunta", "Domanda", "Вопрос", "问题", "質問", "질문"),
+    "thought": (
+        *("Pensamiento", "Pensée", "Réflexion", "Gedanke", "Pensamento", "Pensiero"),
+        *("Мысль", "思考", "想法", "생각"),
+    ),
+    "action": (
+        *("Acción", "Aktion", "Ação", "Azione", "Действие"),
+        *("行动", "动作", "行動", "アクション", "행동"),
+    ),
+    "action_input": (
+        *("Entrada de la acción", "Entrada de acción", "Entrée de l'action", "Entrée d'action"),
+        *("Aktionseingabe", "Aktions-Eingabe", "Entrada da ação", "Input dell'azione"),
+        *("Ввод действия", "行动输入", "动作输入", "行動入力", "アクション入力", "행동 입력"),
+    ),
+    "observation": (
+        *("Observación", "Beobachtung", "Observação", "Osservazione", "Наблюдение"),
+        *("Resultado", "Résultat", "Ergebnis", "观察", "观察结果", "结果", "観察", "結果", "관찰"),
+    ),
+    "final_answer": (
+        *("Respuesta final", "Réponse finale", "Endgültige Antwort", "Finale Antwort"),
+        *("Resposta final", "Risposta finale", "Окончательный ответ"),
+        *("最终答案", "最终回答", "最終回答", "최종 답변"),
+    ),
+}
+
+REASONING_TAGS = ("think", "thinking", "reasoning", "reflection", "scratchpad")
+
+NO_TOOL = frozenset(
+    {"none", "n/a", "na", "null", "nil", "nothing", "no", "-", "—", "not applicable", "not needed"}
+)
+FINISH = frozenset({"finish", "finalanswer"})
+
+BEFORE_A_NOUN = frozenset(
+    {"a", "an", "the", "of", "on", "in", "for", "about", "is", "does", "word", "label", "titled"}
+)
+"""After one of these, a label in mid-line is part of the sentence."""
