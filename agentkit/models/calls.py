@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from pydantic import BaseModel, ConfigDict
 
 from agentkit.cancellation import Cancellation
+from agentkit.models.refusals import Refusals
 from agentkit.presets.schema import Sampling
 
 CHARS_PER_TOKEN = 4
@@ -76,9 +77,11 @@ class Token:
 
 @dataclass(frozen=True, slots=True)
 class Notice:
-    """Why there is a wait, such as a retry."""
+    """Something that the user should hear at once, such as why there is a wait."""
 
     text: str
+    wait: float = 0
+    """Seconds until a request is tried again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,14 +92,13 @@ class Request:
     """On the monotonic clock."""
     cancellation: Cancellation
     stream: bool = True
-    history: tuple[dict[str, Any], ...] = ()
-    """Tool calling: the messages after the prompt, in OpenAI's form."""
+    messages: tuple[dict[str, Any], ...] = ()
+    """Tool calling: the conversation in OpenAI's form, sent in place of the prompt."""
     tools: tuple[dict[str, Any], ...] = ()
 
 
 class Model(Protocol):
-    def refuses_stop(self) -> bool:
-        """Whether it has been seen to."""
+    refusals: Refusals
 
     def generate(self, call: ModelCall, request: Request) -> Generator[Token | Notice]:
         """Sends `call.prompt` and fills `call` in, so that a failure leaves all that came.

@@ -1,0 +1,104 @@
+"""Reading an OpenAI-style reply from the wire.
+
+LangChain's classes drop what this product must show: reasoning text, the token counts of a
+streamed completion, and the difference between a finished stream and a broken one.
+"""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import httpx2
+
+from agentkit.errors import ModelError
+from agentkit.models import failures
+from agentkit.models.calls import ModelCall, Token, ToolCall, Usage
+from agentkit.models.keys import redact
+
+MAX_RESPONSE_BYTES = 32 * 2**20
+
+
+class Reply:
+    def __init__(self, response: httpx2.Response, server: str, key: str | None) -> None:
+        self._response, self._server, self._key = response, server, key
+        self._received = bytearray()
+        self._tool_calls: dict[int, ToolCall] = {}
+
+    @property
+    def text(self) -> str:
+        """The body as far as it has been read. A server may repeat the key in an error."""
+        return redact(self._received.decode(errors="replace"), [self._key])
+
+    def json(self) -> Any:
+        """Reads a whole body, or raises what its status means."""
+        for _ in self._chunks():
+            pass
+        if not self._response.is_success:
+            wait = self._response.headers.get("retry-after")
+            raise failures.from_reply(self._server, self._response.status_code, self.text, wait)
+        return json.loads(self._received)
+
+    def tokens(self, call: ModelCall) -> Iterator[Token]:
+        """Yields the text, and notes all else on `call`."""
+        response = self._response
+        content_type = response.headers.get("content-type", "")
+        if not (response.is_success and content_type.startswith("text/event-stream")):
+            yield from self._read(self.json(), call)
+            return
+        recorded = httpx2.Response(
+            200,
+            headers={"content-type": "text/event-stream; charset=utf-8"},
+            content=self._chunks(),
+            request=response.request,
+        )
+        done = False
+        for event in httpx2.EventSource(recorded, max_event_size=MAX_RESPONSE_BYTES):
+            if event.data.strip() == "[DONE]":
+                done = True
+            elif event.data:
+                yield from self._read(event.json(), call)
+        if not done and call.finish_reason is None:
+            raise httpx2.ReadError("it ended with no finish reason")
+
+    def _chunks(self) -> Iterator[bytes]:
+        for chunk in self._response.iter_bytes():
+            self._received += chunk
+            if len(self._received) > MAX_RESPONSE_BYTES:
+                raise ModelError(
+                    "request",
+                    f"{self._server} sent more than {MAX_RESPONSE_BYTES // 2**20} MB in one "
+                    "reply. Set a token limit in the preset.",
+                )
+            yield chunk
+
+    def _read(self, data: Any, call: ModelCall) -> Iterator[Token]:
+        if data.get("error"):
+            raise failures.from_reply(self._server, 500, redact(json.dumps(data), [self._key]))
+        if (usage := data.get("usage")) and usage.get("completion_tokens") is not None:
+            call.usage = Usage(
+                input_tokens=usage.get("prompt_tokens") or 0,
+                output_tokens=usage["completion_tokens"],
+            )
+        for choice in (data.get("choices") or [])[:1]:
+            if reason := choice.get("finish_reason"):
+                call.finish_reason = str(reason)
+            message = choice.get("delta") or choice.get("message") or {}
+            for position, part in enumerate(message.get("tool_calls") or ()):
+                self._extend_tool_call(part.get("index", position), part)
+                call.tool_calls = list(self._tool_calls.values())
+            if thinking := message.get("reasoning_content") or message.get("reasoning"):
+                yield Token(_writable(thinking), reasoning=True)
+            if text := choice.get("text") or message.get("content") or message.get("refusal"):
+                yield Token(_writable(text))
+
+    def _extend_tool_call(self, index: int, part: dict[str, Any]) -> None:
+        tool_call = self._tool_calls.setdefault(index, ToolCall(id=f"call_{index}"))
+        function = part.get("function") or {}
+        tool_call.id = part.get("id") or tool_call.id
+        tool_call.name = function.get("name") or tool_call.name
+        tool_call.arguments += _writable(function.get("arguments") or "")
+
+
+def _writable(text: str) -> str:
+    # JSON can spell half of a surrogate pair, which no page, file or database can hold.
+    return text.encode(errors="replace").decode()
