@@ -88,7 +88,7 @@ def _sqrt(value: Number) -> Number:
 
 def _round(value: Number, places: Number = Fraction(0)) -> Number:
     """Halves go away from zero, as on paper."""
-    if abs(places) > MAX_DIGITS:
+    if abs(_whole(places)) > MAX_DIGITS:
         raise OverflowError
     scale = Fraction(10) ** _whole(places)
     size = math.floor(abs(Fraction(value)) * scale + Fraction(1, 2)) / scale

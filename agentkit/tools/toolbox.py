@@ -142,7 +142,7 @@ def side_effect_tools(specs: Sequence[ToolSpec]) -> list[str]:
 
 def _kind_if_known(spec: ToolSpec | None) -> Kind | None:
     try:
-        return spec and kind_of(spec)
+        return kind_of(spec) if spec else None
     except InputError:
         return None
 

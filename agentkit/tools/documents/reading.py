@@ -1,0 +1,95 @@
+"""From the bytes of a file or page to passages."""
+
+import io
+import re
+from pathlib import PurePath
+
+from agentkit.errors import InputError
+from agentkit.tools.documents.storage import Passage
+
+MAX_FILE_BYTES = 50_000_000
+MAX_PASSAGES = 100_000
+PASSAGE_CHARS = 1000
+OVERLAP_CHARS = 100
+PDF, HTML, TEXT = "application/pdf", "text/html", "text/plain"
+FILE_TYPES = {"txt": TEXT, "md": TEXT, "markdown": TEXT, "html": HTML, "htm": HTML, "pdf": PDF}
+_UNSEEN = ("script", "style", "noscript", "template", "svg", "nav")
+_BLOCKS = re.compile(r"^(p|div|h[1-6]|li|dt|dd|tr|br|pre|title|section|article|blockquote)$")
+
+
+def read_file(name: str, content: bytes) -> list[Passage]:
+    media_type = FILE_TYPES.get(PurePath(name).suffix[1:].lower() or "txt")
+    if media_type is None:
+        raise InputError(f"{name} cannot be indexed. Use one of: {', '.join(FILE_TYPES)}.")
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(f"{name} is larger than {MAX_FILE_BYTES // 10**6} MB. Split it.")
+    return read_passages(name, content, media_type)
+
+
+def read_passages(
+    source: str, content: bytes, media_type: str, charset: str | None = None
+) -> list[Passage]:
+    from langchain_text_splitters import RecursiveCharacterTextSplitter
+
+    pages: dict[int | None, str]
+    if media_type == PDF:
+        pages = dict(enumerate(_pdf_pages(source, content), start=1))
+    elif media_type == HTML:
+        pages = {None: _html_text(content, charset)}
+    else:
+        pages = {None: _plain_text(source, content, charset)}
+    splitter = RecursiveCharacterTextSplitter(
+        ["\n\n", "\n", ". ", " ", ""],
+        keep_separator="end",
+        chunk_size=PASSAGE_CHARS,
+        chunk_overlap=OVERLAP_CHARS,
+    )
+    passages = [
+        Passage(source, piece, page)
+        for page, text in pages.items()
+        for piece in splitter.split_text(_tidy(text))
+    ]
+    if not passages:
+        raise InputError(
+            f"{source} holds no text. A scan needs OCR first, and a page that scripts draw "
+            "must be saved from a browser."
+        )
+    return passages
+
+
+def _tidy(text: str) -> str:
+    lines = "\n".join(line.rstrip() for line in text.splitlines())
+    return re.sub(r"\n{3,}", "\n\n", lines).encode(errors="replace").decode()
+
+
+def _plain_text(source: str, content: bytes, charset: str | None) -> str:
+    try:
+        return content.decode(charset or "utf-8-sig")
+    except (UnicodeError, LookupError):
+        raise InputError(f"{source} is not {charset or 'UTF-8'} text. Save it as UTF-8.") from None
+
+
+def _html_text(content: bytes, charset: str | None) -> str:
+    from bs4 import BeautifulSoup
+
+    page = BeautifulSoup(content, "html.parser", from_encoding=charset)
+    for element in page.find_all(_UNSEEN):
+        element.extract()
+    for element in page.find_all(("td", "th")):
+        element.insert(0, " ")
+    # A paragraph separator survives where the source's own line breaks must not.
+    for element in page.find_all(_BLOCKS):
+        element.insert(0, "\u2029")
+        element.append("\u2029")
+    return "\n\n".join(" ".join(block.split()) for block in page.get_text().split("\u2029"))
+
+
+def _pdf_pages(source: str, content: bytes) -> list[str]:
+    import pypdf
+
+    try:
+        return [page.extract_text() for page in pypdf.PdfReader(io.BytesIO(content)).pages]
+    except pypdf.errors.FileNotDecryptedError:
+        raise InputError(f"{source} needs a password. Save a copy without one.") from None
+    except Exception as error:  # A damaged PDF can raise nearly anything.
+        raise InputError(f"{source} cannot be read as a PDF ({error}).") from None
