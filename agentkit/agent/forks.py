@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from agentkit.agent.findings import step_limit
 from agentkit.agent.records import Editable, Parent, Run, Step
-from agentkit.agent.setup import check_text
 from agentkit.errors import InputError
-from agentkit.presets.prompt import Prompt
+from agentkit.presets.prompt import Prompt, check_text
 
 
 @dataclass(frozen=True)

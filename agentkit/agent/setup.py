@@ -13,8 +13,6 @@ from agentkit.presets.schema import Preset
 from agentkit.tools.sharing import SharedResults
 from agentkit.tools.toolbox import Toolbox, tool_texts
 
-MAX_INPUT_CHARS = 1_000_000
-
 
 @dataclass(frozen=True)
 class Agent:
@@ -28,8 +26,6 @@ class Agent:
     stream: bool
 
     def prompt(self, question: str, variables: Mapping[str, str]) -> Prompt:
-        for name, text in (("the question", question), *variables.items()):
-            check_text(name, text)
         return assemble(self.preset, question, variables, self.tool_texts)
 
 
@@ -48,18 +44,6 @@ def build_agent(
     retry_message = template.render(preset.retry_message, "retry_message", words)
     model = open_model(preset.model, keyring, preset.sampling)
     return Agent(preset, model, toolbox, tool_texts(preset.tools), retry_message, stream)
-
-
-def check_text(name: str, text: str) -> None:
-    if len(text) > MAX_INPUT_CHARS:
-        raise InputError(
-            f"There are {len(text):,} characters in {name}, and the limit is "
-            f"{MAX_INPUT_CHARS:,}. Shorten it, or put long text in a documents collection."
-        )
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        raise InputError(f"There are bytes in {name} that are not UTF-8. Retype it.") from None
 
 
 def _check_dialect(preset: Preset) -> None:

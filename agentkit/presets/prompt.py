@@ -14,6 +14,7 @@ PARTS: tuple[Literal["prefix", "format_instructions", "suffix"], ...] = (
     "format_instructions",
     "suffix",
 )
+MAX_INPUT_CHARS = 1_000_000
 PLAIN_SIGNATURE = "(query: str) -> str"
 
 Origin = Literal["prefix", "tools", "format_instructions", "suffix", "input", "scratchpad", "gap"]
@@ -61,6 +62,18 @@ def input_names(preset: Preset) -> list[str]:
     return [name for name in used_placeholders(preset) if name not in BUILT_IN]
 
 
+def check_text(name: str, text: str) -> None:
+    if len(text) > MAX_INPUT_CHARS:
+        raise InputError(
+            f"There are {len(text):,} characters in {name}, and the limit is "
+            f"{MAX_INPUT_CHARS:,}. Shorten it, or put long text in a documents collection."
+        )
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise InputError(f"There are bytes in {name} that are not UTF-8. Retype it.") from None
+
+
 def assemble(
     preset: Preset,
     question: str,
@@ -70,6 +83,8 @@ def assemble(
     """`tool_texts` maps the `use` of each Python tool to its own signature and description."""
     used = used_placeholders(preset)
     given = {**preset.variables, **(variables or {})}
+    for name, text in (("the question", question), *given.items()):
+        check_text(name, text)
     if missing := [name for name in used if name not in BUILT_IN and name not in given]:
         raise InputError(
             f"The template uses {', '.join(f'{{{name}}}' for name in missing)}, with no value. "

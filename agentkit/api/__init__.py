@@ -1,0 +1,1 @@
+"""The Python interface: what the pages, the command line and users' programs call."""

@@ -1,0 +1,1 @@
+"""Runs as words and as HTML, for the pages, the command line and exports alike."""
