@@ -40,7 +40,13 @@ def power(base: Number, exponent: Number) -> Number:
         size = math.log10(max(abs(base.numerator), base.denominator))
         if abs(exponent) * Fraction(size) <= MAX_DIGITS:
             return base**exponent.numerator
-    result = math.pow(base, exponent)
+    # In floats, a large exponent would magnify the rounding of the base into the digits shown.
+    context = Context(prec=50, traps=[])
+    result = float(
+        context.power(*(context.divide(*n.as_integer_ratio()) for n in (base, exponent)))
+    )
+    if math.isnan(result):
+        raise ValueError
     if base and not result:
         raise OverflowError
     return result

@@ -5,12 +5,11 @@ import os
 import threading
 import time
 from collections import deque
-from functools import cache
-from importlib.metadata import version
 from urllib.parse import quote
 
 import requests
 
+from agentkit import __version__
 from agentkit.cancellation import Cancellation
 from agentkit.errors import ToolError
 from agentkit.tools import search
@@ -108,7 +107,6 @@ def _get(parameters: dict[str, str], request: ToolRequest) -> requests.Response:
         pace.bar(max(int(wait), 1) if wait.isdecimal() else WINDOW_SECONDS)
 
 
-@cache
 def _user_agent(contact: str) -> str:
     comment = f" ({quote(contact, safe=' @:/;+,?=&%#')})" if contact else ""
-    return f"ReActPlayground/{version('react-playground')}{comment} requests/{version('requests')}"
+    return f"ReActPlayground/{__version__}{comment} requests/{requests.__version__}"

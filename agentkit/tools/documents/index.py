@@ -1,5 +1,6 @@
 """Ranking passages by meaning (FAISS) and by words (BM25), fused by reciprocal rank."""
 
+import logging
 import re
 from collections import defaultdict
 
@@ -10,7 +11,9 @@ import numpy as np
 from agentkit.tools.documents.embeddings import Vectors, check_same_model
 from agentkit.tools.documents.storage import Passage
 
-_CANDIDATES = 50
+logging.getLogger("bm25s").setLevel(logging.WARNING)  # It sets itself to DEBUG.
+
+_CANDIDATES = 1000
 _RANK_OFFSET = 60
 """The constant of Cormack, Clarke and Büttcher's reciprocal rank fusion."""
 

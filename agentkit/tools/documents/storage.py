@@ -124,8 +124,8 @@ def _header(archive: zipfile.ZipFile) -> Collection:
     header = json.loads(archive.read("header.json"))
     if header["format"] > FORMAT:
         raise InputError(
-            f"The collection {archive.filename} is in format {header['format']}, which is newer "
-            f"than {FORMAT}. Upgrade ReAct Playground to search it."
+            f"The collection {archive.filename} is newer (format {header['format']}) than this "
+            f"version reads (format {FORMAT}). Upgrade ReAct Playground to search it."
         )
     # The file's name counts, so that a copied or renamed file is a collection of its own.
     stem = Path(str(archive.filename)).stem
