@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from agentkit.presets.schema import Preset as Preset
     from agentkit.tools.python_tools import register_tool as register_tool
 
+__version__ = "0.1.0"
+
 # Each name is imported when it is first used, so that the command line starts quickly.
 _HOMES = {
     "AgentkitError": "errors",
