@@ -32,7 +32,7 @@ class Index:
         check_same_model(self._by_meaning.d, vector)
         _, nearest = self._by_meaning.search(vector, min(_CANDIDATES, len(self._passages)))
         fused: defaultdict[int, float] = defaultdict(float)
-        for ranking in (self._matching(query), nearest[0]):
+        for ranking in (nearest[0], self._matching(query)):  # In a tie, meaning wins.
             for rank, row in enumerate(ranking, start=1):
                 fused[int(row)] += 1 / (_RANK_OFFSET + rank)
         return [self._passages[row] for row in sorted(fused, key=lambda row: -fused[row])[:count]]
