@@ -5,7 +5,7 @@ import sys
 import typer
 
 from agentkit.api.environment import load_environment
-from agentkit.cli import explain, run, serve
+from agentkit.cli import experiments, explain, run, serve
 from agentkit.cli.output import complain
 from agentkit.errors import AgentkitError, InputError
 
@@ -21,6 +21,7 @@ app.command("ui")(serve.ui)
 app.command("prompt")(run.prompt)
 app.command("run")(run.run)
 app.command("explain")(explain.explain)
+app.command("eval")(experiments.evaluate)
 
 
 def main() -> None:
