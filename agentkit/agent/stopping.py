@@ -7,7 +7,7 @@ from agentkit.agent.parsing.marks import Mark, grammar_for
 from agentkit.agent.parsing.outline import Outline
 from agentkit.presets.schema import Labels
 
-_MAY_END_A_MARK = re.compile(r"[^\w]|_")
+_MAY_END_A_MARK = re.compile(r"[ :：>\]】(\[\n]")
 
 
 class StopScanner:
@@ -38,22 +38,35 @@ class StopScanner:
 
     def feed(self, chunk: str) -> int | None:
         """The offset in the whole text at which to cut, once it is known."""
-        if self._cut is None and (self._stops or self._cuts_results):
+        if self._cut is None:
             self._cut = self._scan(chunk)
             self._slide()
         return self._cut
 
+    @property
+    def settled(self) -> int:
+        """How much of the text so far no later cut can remove."""
+        if self._cut is not None:
+            return self._cut
+        held = max(map(len, self._stops), default=1) - 1
+        outline = self._outline
+        if self._cuts_results and (outline.expects_result or not outline.current.mark.starts_line):
+            held = self._reach
+        elif self._cuts_questions and outline.answered:
+            last_line = self._window.rfind("\n", -self._reach)
+            held = max(held, 1 if last_line < 0 else len(self._window) - last_line + 1)
+        return max(self._offset + len(self._window) - held, 0)
+
     def _scan(self, chunk: str) -> int | None:
         begin = max(self._marked - self._offset, len(self._window) - self._reach, 0)
         self._window += chunk
-        if _MAY_END_A_MARK.search(chunk):
+        if (self._stops or self._cuts_results) and _MAY_END_A_MARK.search(chunk):
             for match in self._grammar.pattern.finditer(self._window, begin):
                 mark = self._grammar.mark(match, self._offset)
                 if mark is None:
                     continue
-                if (cut := self._find_stop(mark.end)) is not None or (
-                    cut := self._push(mark)
-                ) is not None:
+                cut = self._find_stop(mark.end)
+                if cut is not None or (cut := self._push(mark)) is not None:
                     return cut
         return self._find_stop(self._offset + len(self._window))
 

@@ -24,7 +24,9 @@ def diagnose(
         findings = [found for found in findings if found.kind != "empty"]
         if step.finish_reason != "length":
             findings.append(finding("stop-inside-think" if step.stop else "empty", labels))
-    at_limit = step.finish_reason == "length" and step.cut_at is None
+    # The limit does no harm where it only ended the text that followed a whole action or answer.
+    finished = reading.span is not None and step.completion[reading.span[1] :].strip()
+    at_limit = step.finish_reason == "length" and step.cut_at is None and not finished
     if at_limit and not any(found.kind == "truncated" for found in findings):
         line = step.completion.rstrip().rfind("\n") + 1
         findings.append(finding("truncated", labels, (line, len(step.completion))))

@@ -116,7 +116,10 @@ def _read_blob(text: str, grammar: Grammar) -> Call | None:
     if not isinstance(name, str) or key is None:
         return None
     call = _read_name(name, grammar)
-    value = _as_text(fields[key])
+    try:
+        value = _as_text(fields[key])
+    except RecursionError:
+        return None
     return Call(call.tool, value, length or blob_length, ["call-syntax"], call.known)
 
 

@@ -18,11 +18,12 @@ Source = Literal["label", "english", "synonym", "translation"]
 _DECOR = r"""(?:[^\w\n"'“‘:：<{]|_){0,40}+"""
 _NUMBER = r"(?:[ ]?\#?\d{1,3})?"
 _MARK = r"""
-    (?P<line>\A|\r?\n){decor}(?:\d{{1,3}}[.)]{decor})?
+    (?P<line>\A|\r?\n|(?<=think>)|(?<=thinking>)){decor}(?:\d{{1,3}}[.)]{decor})?
       (?: (?P<blob>\{{\s{{0,40}}"(?:action|tool|name|thought)"[ ]?:)
         | (?P<call>(?:{tools})[(\[])
         | (?P<word>{words}){number}(?P<input>[ ]input{number})?
-          (?: (?P<loose>[\]】]|(?:\*\*|__)[ ]|[*_]{{0,3}}[ ]{{0,3}}(?=\r?\n)|[ ](?:[-–—=→]|[-=]>)[ ])
+          (?: (?P<loose>[\]】]|(?:\*\*|__)[ ]|[*_]{{0,3}}[ ]{{0,3}}(?=\r?\n)
+                      |[ ](?:[-–—=→]|[-=]>)[ ])
             | (?:[ ]?\([^()\n:：<]{{0,40}}\)|[ ](?:from|of)[ ][\w ]{{1,40}})?{colon} ) )
   | (?:[ \t]|\\n|(?<=[.!?。\d)]))\*{{0,3}}+(?P<inline>{own}){number}(?P<input2>[ ]input)?{colon}
   | (?P<tag_line>(?:\A|\r?\n)[ \t]{{0,40}})?

@@ -10,6 +10,7 @@ from agentkit.agent.parsing.sections import Section
 from agentkit.agent.parsing.values import FENCE
 
 _LINE_END = re.compile(r"[ \t]*(?:\r?\n|\Z)")
+_LOOKAHEAD_CHARS = 300
 _SENTENCE_ENDS = (".", "!", "?", "。")
 
 
@@ -58,6 +59,11 @@ class Outline:
                 self._waiting.pop()
             self._waiting.append(section)
 
+    @property
+    def expects_result(self) -> bool:
+        """Whether the very next mark could open a result."""
+        return bool(self._waiting) or self.current.role in ("action", "observation")
+
     def _open(self, role: str, mark: Mark) -> Section:
         previous, section = self.current, Section(role, mark)
         if role == "action_input":
@@ -67,7 +73,7 @@ class Outline:
             if section.answers is None:
                 section.role = "aside"
                 self.stray_result = self.stray_result or mark
-        elif role == "action" and previous.role != "action_input":
+        elif role == "action" and previous.role not in ("action", "action_input"):
             self._waiting.clear()
         elif role == "question":
             self._waiting.clear()
@@ -195,7 +201,7 @@ class Outline:
         if not here.mark.starts_line:
             return mark.exact or (mark.role == "observation" and self._matches_case(mark))
         if mark.role == "observation":
-            return mark.exact and self._ends_a_value()
+            return mark.exact and (self._ends_a_value() or self._result_follows(mark))
         return mark.exact and mark.role != "question" and not here.tail[-1].isalpha()
 
     def _ends_a_value(self) -> bool:
@@ -203,6 +209,12 @@ class Outline:
         word = self.current.tail.rpartition(" ")[2]
         titled = word.isalpha() and word.istitle()
         return bool(word) and not titled and word not in vocabulary.BEFORE_A_NOUN
+
+    def _result_follows(self, mark: Mark) -> bool:
+        """Where the whole text is at hand, a number or the next label settles the doubt."""
+        ahead = (self._text or "")[mark.end : mark.end + _LOOKAHEAD_CHARS]
+        labels = (self._grammar.labels[role] for role in ("thought", "final_answer"))
+        return ahead.lstrip()[:1].isdigit() or any(f"{label}:" in ahead for label in labels)
 
     def _matches_case(self, mark: Mark) -> bool:
         """A lower-case key in YAML or code is no label, unless the model writes them all so."""

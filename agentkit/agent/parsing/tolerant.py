@@ -12,6 +12,7 @@ from agentkit.agent.parsing.values import FENCE, read_input
 from agentkit.agent.records import Action, Invention
 from agentkit.presets.schema import Labels
 
+_ENDS_AN_ANSWER = ("question", "thought", "observation", "final_answer")
 _DOTS = re.compile(r"\n(?:\.\.\.|…|-{3,})\Z")
 
 
@@ -125,14 +126,14 @@ class _Reader:
                 if section.is_complete_action and section.call and section.call.tool:
                     return index
                 if section.answers and section.body()[0]:
-                    break
+                    return None
         return tentative
 
     def _answer(self, index: int) -> tuple[str, int, Section | None]:
         """The answer at `index`, where it ends, and the section that ends it."""
         section, after = self.sections[index], None
         for later in self.sections[index + 1 :]:
-            if later.is_complete_action or later.role in ("question", "thought", "final_answer"):
+            if later.is_complete_action or later.role in _ENDS_AN_ANSWER:
                 after = later
                 break
         if section.role == "action":
@@ -202,10 +203,10 @@ class _Reader:
             self._flag("trailing-text", (self.end - len(rest.lstrip()), self.end))
 
     def _find_later_answer(self) -> None:
+        asked = False
         for index, section in enumerate(self.sections):
-            if section.role == "question" and any(
-                s.call for s in self.sections[max(0, index - 4) : index]
-            ):
+            asked = asked or section.call is not None
+            if asked and section.role == "question":
                 return
             if section.answers and section.body()[0]:
                 answer = self._first_move(index, answers_only=True)

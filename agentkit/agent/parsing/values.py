@@ -8,6 +8,7 @@ FENCE = "```"
 QUOTES = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’", "「": "」", "«": "»"}
 
 _LANGUAGE = re.compile(r"(?:[A-Za-z][\w+-]{0,20})?[ \t]*\r?\n")
+_PAUSE = re.compile(r"\n[\[(<*]{0,2}(?:PAUSE|STOP|WAIT)[\])>*.]{0,2}\Z")
 _MAX_JSON_CHARS = 200_000
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -45,7 +46,7 @@ def read_input(text: str) -> tuple[str, int, list[str]]:
         return value, 3 + len(inner) + len(fence), ["code-fence"]
     kinds = []
     if "\n" in text:
-        text = text[: _self_contained_length(text)]
+        text = _PAUSE.sub("", text[: _self_contained_length(text)]).rstrip()
     if text.count(FENCE) % 2:
         text = text[: text.rfind(FENCE)].rstrip()
         kinds.append("code-fence")
