@@ -4,6 +4,7 @@ import json
 import re
 import time
 
+from agentkit.agent import asking
 from agentkit.agent.records import Run
 from agentkit.cancellation import Cancellation
 from agentkit.experiments.graders import accepted_answers
@@ -43,7 +44,7 @@ def ask(
     """None where the reply holds no verdict, or both. Raises ModelError or CancelledError."""
     throttle.wait(cancellation)
     request = Request(Sampling(), (), time.monotonic() + _SECONDS, cancellation, stream=False)
-    for event in model.generate(call, request):
+    for event in asking.ask(model, call, asking.Stops(()), request):
         if isinstance(event, Notice):
             throttle.retry(event)
     reply = call.completion.rpartition("</think>")[2].strip()
