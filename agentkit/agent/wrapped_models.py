@@ -12,6 +12,7 @@ from langchain_core.language_models import LLM, BaseChatModel, BaseLLM
 from langchain_core.language_models.chat_models import agenerate_from_stream, generate_from_stream
 from langchain_core.messages import AIMessageChunk, BaseMessage
 from langchain_core.outputs import ChatGenerationChunk, ChatResult, GenerationChunk
+from pydantic import BaseModel
 
 from agentkit.agent.stopping import StopScanner
 from agentkit.presets.schema import Labels
@@ -91,13 +92,8 @@ def _streams(model: BaseChatModel | BaseLLM) -> bool:
     return has_stream and getattr(model, "disable_streaming", False) is not True
 
 
-def _identity(model: "ClientStopChat | ClientStopLLM") -> dict[str, Any]:
-    """What a cache tells models apart by."""
-    return {**model.inner._identifying_params, **model.bound, "client_stop": repr(model.cutting)}
-
-
-class ClientStopChat(BaseChatModel):
-    inner: BaseChatModel
+class _Wrapping(BaseModel):
+    inner: Any
     bound: dict[str, Any]
     cutting: Cutting
 
@@ -107,7 +103,12 @@ class ClientStopChat(BaseChatModel):
 
     @property
     def _identifying_params(self) -> dict[str, Any]:
-        return _identity(self)
+        """What a cache tells models apart by."""
+        return {**self.inner._identifying_params, **self.bound, "client_stop": repr(self.cutting)}
+
+
+class ClientStopChat(_Wrapping, BaseChatModel):
+    inner: BaseChatModel
 
     def _stream(
         self,
@@ -155,18 +156,8 @@ class ClientStopChat(BaseChatModel):
         return await agenerate_from_stream(self._astream(messages, stop, **kwargs))
 
 
-class ClientStopLLM(LLM):
+class ClientStopLLM(_Wrapping, LLM):
     inner: BaseLLM
-    bound: dict[str, Any]
-    cutting: Cutting
-
-    @property
-    def _llm_type(self) -> str:
-        return f"client-stop-{self.inner._llm_type}"
-
-    @property
-    def _identifying_params(self) -> dict[str, Any]:
-        return _identity(self)
 
     def _stream(
         self, prompt: str, stop: list[str] | None = None, run_manager: Any = None, **kwargs: Any
