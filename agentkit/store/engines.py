@@ -50,7 +50,7 @@ def parse_url(address: str | Path) -> URL:
         return url.set(drivername="postgresql+psycopg")
     raise InputError(
         "The database URL cannot be read. Write it as postgresql://USER:PASSWORD@HOST/DATABASE "
-        f"(with %40 for an @ in the name or password) or sqlite:///PATH, in {location.URL_VARIABLE}."
+        "(with %40 for an @ in the name or password), or as sqlite:///PATH."
     )
 
 

@@ -3,6 +3,7 @@
 import re
 
 from agentkit.errors import InputError
+from agentkit.presets.schema import Preset
 
 FILE_ENDINGS = (".yaml", ".yml")
 _LABEL = re.compile(r"[^\W\d][\w.-]{0,59}")
@@ -32,3 +33,7 @@ def checked_label(label: str) -> str:
             "with a letter, such as production. `latest` always means the newest version."
         )
     return label
+
+
+def searched_text(preset: Preset) -> str:
+    return " ".join((preset.name, preset.about[:2000], *preset.tool_names)).casefold()

@@ -25,7 +25,12 @@ def recorded(events: Iterator[Event], author: str | None = None) -> Generator[Ev
             for event in events:
                 notices = recorder.store(event)
                 # RunStarted stays the first event, and RunFinished the last.
-                yield from [event, *notices] if isinstance(event, RunStarted) else [*notices, event]
+                if isinstance(event, RunStarted):
+                    yield event
+                    yield from notices
+                else:
+                    yield from notices
+                    yield event
         except Exception as error:
             recorder.crash = error
             raise

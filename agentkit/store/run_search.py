@@ -1,11 +1,11 @@
-"""Lists of stored runs. Each query walks an index, newest first, and stops when its page is full."""
+"""Lists of stored runs. Each query walks an index, newest first, until its page is full."""
 
 import json
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any
 
-from sqlalchemy import Connection, Select, func, select, text
+from sqlalchemy import ColumnElement, Connection, Select, column, func, select, table
 
 from agentkit.agent.records import Outcome, Parent
 from agentkit.models.calls import Usage
@@ -15,6 +15,7 @@ from agentkit.store.columns import storable
 from agentkit.store.tables import NO_EXPERIMENT, run_findings, runs
 
 _FEW_MATCHES = 500
+_WORD_INDEX = table("run_words", column("rowid"), column("run_words"))
 
 
 @dataclass(frozen=True)
@@ -80,9 +81,9 @@ def search(
     if finding is not None:
         place, run_id = run_findings.c, run_findings.c.run_id
         query = query.join(run_findings).where(place.kind == finding)
-    for name, value in {"preset": preset, "model": model, "outcome": outcome}.items():
-        if value is not None:
-            query = query.where(runs.c[name] == value)
+    chosen = {"preset": preset, "model": model, "outcome": outcome}
+    filters = [runs.c[name] == value for name, value in chosen.items() if value is not None]
+    query = query.where(*filters)
     if since:
         query = query.where(place.started_at >= _moment(since, time.min))
     if until:
@@ -90,7 +91,7 @@ def search(
     for word in words:
         query = query.where((runs.c.words + runs.c.note_words).contains(word, autoescape=True))
     with database.reading() as connection:
-        few = None if experiment_id else _few_candidates(connection, words)
+        few = None if experiment_id else _few_candidates(connection, words, filters)
     if few is None:
         query = query.where(place.experiment_id == (experiment_id or NO_EXPERIMENT))
     else:
@@ -149,24 +150,30 @@ def _moment(day: date, time_of_day: time) -> datetime:
     return day if isinstance(day, datetime) else datetime.combine(day, time_of_day)
 
 
-def _few_candidates(connection: Connection, words: list[str]) -> list[int] | None:
-    """SQLite's word index finds rare words. Common ones are met sooner by reading newest first.
+def _few_candidates(
+    connection: Connection, words: list[str], filters: list[ColumnElement[bool]]
+) -> list[int] | None:
+    """The runs with a rare word or value. Common ones are met sooner by reading newest first.
 
-    PostgreSQL's planner makes this choice itself.
+    SQLite cannot tell which is which; PostgreSQL's planner makes this choice itself.
     """
-    trigrams = {word[i : i + 3] for word in map(storable, words) for i in range(len(word) - 2)}
-    if connection.dialect.name != "sqlite" or not trigrams:
+    if connection.dialect.name != "sqlite":
         return None
-    wanted = " ".join('"{}"'.format(trigram.replace('"', '""')) for trigram in trigrams)
-    query = text("SELECT rowid FROM run_words WHERE run_words MATCH :wanted LIMIT :most")
-    numbers = list(connection.scalars(query, {"wanted": wanted, "most": _FEW_MATCHES}))
-    return numbers if len(numbers) < _FEW_MATCHES else None
+    listed = select(runs.c.number).where(runs.c.experiment_id == NO_EXPERIMENT)
+    probes = [listed.where(condition) for condition in filters]
+    if trigrams := {w[i : i + 3] for w in map(storable, words) for i in range(len(w) - 2)}:
+        wanted = " ".join('"{}"'.format(trigram.replace('"', '""')) for trigram in trigrams)
+        probes.append(select(_WORD_INDEX.c.rowid).where(_WORD_INDEX.c.run_words.match(wanted)))
+    for probe in probes:
+        if len(numbers := list(connection.scalars(probe.limit(_FEW_MATCHES)))) < _FEW_MATCHES:
+            return numbers
+    return None
 
 
-def _distinct(connection: Connection, column: Any, experiment_id: str) -> list[str]:
+def _distinct(connection: Connection, field: Any, experiment_id: str) -> list[str]:
     """Jumps through the index from each value to the next, where DISTINCT would read all of it."""
-    first = select(func.min(column)).where(column.table.c.experiment_id == experiment_id)
+    first = select(func.min(field)).where(field.table.c.experiment_id == experiment_id)
     values = select(first.scalar_subquery().label("value")).cte(recursive=True)
-    following = first.where(column > values.c.value).correlate(values).scalar_subquery()
+    following = first.where(field > values.c.value).correlate(values).scalar_subquery()
     values = values.union_all(select(following).where(values.c.value.is_not(None)))
     return sorted(filter(None, connection.scalars(select(values.c.value))), key=str.casefold)

@@ -120,7 +120,8 @@ def history(name: str, *, page: int = 0, size: int = 50) -> paging.Page[Version]
 def is_archived(name: str) -> bool | None:
     """None where no preset of that name is saved."""
     with database.reading() as connection:
-        return connection.scalar(select(presets.c.archived).where(presets.c.name == name))
+        archived: bool | None = connection.scalar(select(presets.c.archived).filter_by(name=name))
+    return archived
 
 
 def saved_names() -> list[str]:
@@ -167,12 +168,8 @@ def append(connection: Connection, version: Version) -> None:
     row = vars(version) | {"data": packing.pack(version.preset)}
     del row["preset"]
     connection.execute(preset_versions.insert(), row)
-    newest = {"latest": version.number, "words": searched_text(version.preset)}
+    newest = {"latest": version.number, "words": names.searched_text(version.preset)}
     connection.execute(update(presets).where(presets.c.name == version.name), newest)
-
-
-def searched_text(preset: Preset) -> str:
-    return " ".join((preset.name, preset.about[:2000], *preset.tool_names)).casefold()
 
 
 def from_row(row: Any) -> Version:

@@ -1,0 +1,72 @@
+from contextlib import contextmanager
+
+import pytest
+
+from agentkit.errors import InputError
+from agentkit.presets.schema import Preset
+from agentkit.store import drafts, labels, library, runs, versions
+from agentkit.store.copying import Copied, copy
+from tests.store.samples import AWKWARD, run
+
+EDITOR = "editor@example.com"
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def target(request, tmp_path):
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path}/team.db"
+    return request.getfixturevalue("postgres").new_database()
+
+
+@contextmanager
+def on(url):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AGENTKIT_DATABASE_URL", url)
+        yield
+
+
+def save(prefix, name="captain"):
+    return versions.save(Preset(name=name, prefix=prefix), base="latest")
+
+
+def test_a_copy_is_whole_and_can_be_repeated(target):
+    first, original = save(AWKWARD), run(AWKWARD, finding="loop")
+    labels.move("captain", "production", 1)
+    runs.save(original)
+    runs.note(original.id, "Worth keeping")
+    drafts.save(None, "playground", {})
+    assert copy(target, author=EDITOR) == Copied(versions=1, runs=1)
+    assert copy(target) == Copied()
+    save("Second")
+    with on(target):
+        assert copy() == Copied(versions=1)
+        assert library.resolve("captain@production") == versions.by_id(first.id).preset
+        assert (versions.get("captain").number, len(labels.moves("captain"))) == (2, 1)
+        assert runs.get(original.id) == original
+        assert runs.search("keeping", finding="loop").items[0].author == EDITOR
+        assert drafts.saved(None) == {}
+        runs.save(run())
+
+
+def test_other_peoples_versions_and_labels_stay_as_they_are(target):
+    with on(target):
+        save("Theirs")
+        labels.move("captain", "production", 1)
+    save("Mine")
+    labels.move("captain", "production", 1)
+    assert copy(target) == Copied(versions=1, renamed={"captain": "captain-2"})
+    assert copy(target) == Copied()
+    save("Mine again")
+    assert copy(target).renamed == {"captain": "captain-2"}
+    with on(target):
+        references = ("captain", "captain@production", "captain-2", "captain-2@production")
+        prefixes = [library.resolve(reference).prefix for reference in references]
+    assert prefixes == ["Theirs", "Theirs", "Mine again", "Mine"]
+
+
+def test_a_copy_needs_a_source_and_another_target():
+    with pytest.raises(InputError, match="nothing to copy"):
+        copy()
+    save("Mine")
+    with pytest.raises(InputError, match="the same"):
+        copy()
