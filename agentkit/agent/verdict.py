@@ -160,13 +160,15 @@ def _invented(run: Run, name: str) -> str:
 
 def _slipped(run: Run, name: str) -> str:
     step = next(step for step in run.steps if step.inventions)
-    text = step.inventions[0].text
-    made_up = f"invented {_value(text)}" if text.strip() else "began to invent a result"
-    past = " after the server ignored the stop token" if step.stop_mode == "server" else ""
-    fate = "which was discarded" if run.preset.parser == "tolerant" else "which nothing removed"
-    return (
-        f"{f'in “{name}” ' if name else ''}the model {made_up}{past if step.stop else ''}, {fate}"
-    )
+    first = step.inventions[0]
+    said = f"in “{name}” the model " if name else "the model "
+    said += f"invented {_value(first.text)}" if first.text.strip() else "began to invent a result"
+    if any(stop in step.completion for stop in step.stop):
+        said += " after the server ignored the stop token"
+    was_cut = step.cut_at is not None and step.cut_at <= first.span[0]
+    if run.preset.parser == "tolerant" or was_cut:
+        return f"{said}, and that was discarded"
+    return f"{said}, and that reached LangChain's parser"
 
 
 def _endings(named: list[tuple[str, Run]], total: int) -> list[str]:
