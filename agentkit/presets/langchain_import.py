@@ -59,7 +59,8 @@ def is_saved_prompt(data: bytes | str) -> bool:
     try:
         content = _parsed(data, "The file")
     except InputError:
-        return False
+        # Broken JSON should get the message about JSON, not one about a preset's keys.
+        return bool(re.search(r'"(_type|lc)":', str(data[:MAX_TEXT_CHARS])))
     return isinstance(content, dict) and not {"_type", "lc", "template"}.isdisjoint(content)
 
 

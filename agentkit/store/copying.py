@@ -11,7 +11,16 @@ from typing import Any
 from sqlalchemy import Connection, Table, select
 
 from agentkit.errors import InputError
-from agentkit.store import database, engines, labels, location, tables, versions
+from agentkit.store import (
+    database,
+    engines,
+    experiment_tables,
+    labels,
+    liveness,
+    location,
+    tables,
+    versions,
+)
 from agentkit.store.tables import preset_versions, presets, runs
 
 _BATCH = 200
@@ -23,6 +32,7 @@ class Copied:
 
     versions: int = 0
     runs: int = 0
+    experiments: int = 0
     renamed: dict[str, str] = field(default_factory=dict)
     """Presets whose name holds other people's work in the target, and the names they got there."""
 
@@ -33,7 +43,8 @@ def copy(
     """From `source` (the SQLite file in the data folder) to `target` (AGENTKIT_DATABASE_URL).
 
     `author` is given to versions and runs that have none, so that only they can delete the runs.
-    Labels that the target already has are not moved. A run marked as running is left for later.
+    Labels and experiments that the target already has stay as they are. A run or an experiment
+    that is still going is left for a later copy.
     """
     source = source or location.local_file()
     url = engines.parse_url(source)
@@ -46,11 +57,17 @@ def copy(
     copied = Copied()
     for preset in _rows(source, select(presets)):
         _copy_preset(source, target, preset, author, copied)
+    liveness.mark_interrupted(source)
     last = 0
     finished = select(runs).where(runs.c.outcome != "running").order_by(runs.c.number)
     while batch := _rows(source, finished.where(runs.c.number > last).limit(_BATCH)):
         last = batch[-1].number
         copied.runs += _copy_runs(source, target, batch, author)
+    experiments = experiment_tables.experiments
+    for header in _rows(source, select(experiments).where(experiments.c.status != "running")):
+        if not _rows(target, select(experiments.c.id).filter_by(id=header.id)):
+            _copy_experiment(source, target, header._asdict() | {"author": header.author or author})
+            copied.experiments += 1
     with database.writing(target) as connection:
         _add(connection, tables.prices, [r._asdict() for r in _rows(source, select(tables.prices))])
     return copied
@@ -123,6 +140,16 @@ def _copy_runs(
             parts = select(table).where(table.c.run_id.in_([row["id"] for row in new]))
             _add(connection, table, [row._asdict() for row in _rows(source, parts)])
     return len(new)
+
+
+def _copy_experiment(source: str | Path, target: database.Address, header: dict[str, Any]) -> None:
+    details = (experiment_tables.rows, experiment_tables.scores, experiment_tables.tool_results)
+    with database.reading(source) as reader, database.writing(target) as writer:
+        _add(writer, experiment_tables.experiments, [header])
+        for table in details:
+            found = reader.execute(select(table).filter_by(experiment_id=header["id"]))
+            for rows in found.partitions(_BATCH):
+                _add(writer, table, [row._asdict() for row in rows])
 
 
 def _rows(address: database.Address, query: Any) -> list[Any]:

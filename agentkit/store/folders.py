@@ -51,8 +51,8 @@ def _load(file: str, _state: tuple[int, ...]) -> Preset:
 
 
 def _path(folder: Folder) -> Path | None:
-    shipped = paths.app_folder() / "prompts"
     if folder == "shipped":
+        shipped = paths.app_folder() / "prompts"
         return shipped if shipped.is_dir() else None
     chosen = os.environ.get("AGENTKIT_PROMPTS")
     return Path(chosen).expanduser() if chosen else None

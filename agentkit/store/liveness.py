@@ -54,11 +54,11 @@ def beat(connection: Connection, run_id: str) -> None:
     )
 
 
-def mark_interrupted() -> None:
+def mark_interrupted(address: database.Address = None) -> None:
     """Called before runs are read. A database that cannot be written to can still be read."""
     silent = func.coalesce(runs.c.heartbeat, 0) < _NOW - SILENT_SECONDS
     running = (runs.c.experiment_id == NO_EXPERIMENT) & (runs.c.outcome == "running")
-    with database.reading() as connection:
+    with database.reading(address) as connection:
         found = connection.execute(select(runs.c.id, silent).where(running)).all()
     for run_id, is_silent in found:
         file = _lock_file(run_id)
@@ -68,7 +68,7 @@ def mark_interrupted() -> None:
                 stack.enter_context(_held(file, seconds=0))
             elif not is_silent:
                 continue
-            with database.writing() as connection:
+            with database.writing(address) as connection:
                 connection.execute(
                     update(runs).where(running, runs.c.id == run_id).values(outcome="interrupted")
                 )

@@ -75,6 +75,7 @@ def test_saved_prompts_in_every_form():
         assert langchain_import.is_saved_prompt(data)
         preset = langchain_import.from_file(data)
         assert (rendered(preset), preset.tool_names) == (formatted(text, **values), ("Search",))
+    assert langchain_import.is_saved_prompt(b'{"_type": "prompt",}')
     assert not langchain_import.is_saved_prompt("prefix: Ahoy")
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from agentkit.errors import InputError
 from agentkit.presets.schema import Preset
-from agentkit.store import drafts, labels, library, runs, versions
+from agentkit.store import database, drafts, experiment_tables, labels, library, runs, versions
 from agentkit.store.copying import Copied, copy
 from tests.store.samples import AWKWARD, run
 
@@ -62,6 +62,22 @@ def test_other_peoples_versions_and_labels_stay_as_they_are(target):
         references = ("captain", "captain@production", "captain-2", "captain-2@production")
         prefixes = [library.resolve(reference).prefix for reference in references]
     assert prefixes == ["Theirs", "Theirs", "Mine again", "Mine"]
+
+
+def test_an_experiment_comes_with_its_runs(target):
+    header = {column.name: 0 for column in experiment_tables.experiments.c if not column.nullable}
+    header |= dict.fromkeys(("name", "message", "pace", "plan"), "{}")
+    header |= {"id": "e1", "status": "done", "created_at": run().started_at}
+    row = {"experiment_id": "e1", "row": 0, "question": AWKWARD, "expected": "4", "variables": "{}"}
+    with database.writing() as connection:
+        connection.execute(experiment_tables.experiments.insert(), header)
+        connection.execute(experiment_tables.rows.insert(), row)
+        runs.save_many([run()], connection, experiment_id="e1")
+    assert copy(target) == Copied(runs=1, experiments=1)
+    assert copy(target) == Copied()
+    with on(target), database.reading() as connection:
+        assert connection.execute(experiment_tables.rows.select()).one()._asdict() == row
+        assert len(runs.search(experiment_id="e1").items) == 1
 
 
 def test_a_copy_needs_a_source_and_another_target():

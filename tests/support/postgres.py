@@ -22,11 +22,11 @@ def _programs():
 
 
 class Postgres:
-    """Serves inside a `with` block. `new_database()` gives the URL of an empty database."""
+    """Serves inside a `with` block. `new_database()` gives a URL; only the newest two last."""
 
     def __init__(self):
         self._programs = _programs()
-        self._numbers = itertools.count()
+        self._numbers = itertools.count(2)
         # PostgreSQL refuses to run as root.
         self._user = "postgres" if os.geteuid() == 0 else None
         with socket.socket() as probe:
@@ -61,8 +61,11 @@ class Postgres:
     def new_database(self):
         import psycopg
 
-        name = f"test_{next(self._numbers)}"
+        number = next(self._numbers)
+        name = f"test_{number}"
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            # Files are much quicker to remove before the system has written them out.
+            connection.execute(f"DROP DATABASE IF EXISTS test_{number - 2} (FORCE)")
             connection.execute(f"CREATE DATABASE {name}")
         return self.url(name)
 
