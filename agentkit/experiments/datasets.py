@@ -86,7 +86,7 @@ def load_dataset(
     source: Source, columns: Columns | None = None, variables: Iterable[str] = ()
 ) -> Dataset:
     """`variables` names the templates' own inputs, which columns of the same name fill."""
-    return from_table(read_table(source, columns and columns.question), columns, variables)
+    return from_table(read_table(source, columns.question if columns else None), columns, variables)
 
 
 def dataset_from_rows(

@@ -96,8 +96,9 @@ def cross(
             "Choose other presets (--preset), stop modes or models."
         )
     changed = [
-        preset.changed({"stop_mode": stop or preset.stop_mode, "model": model or preset.model})
-        for preset, stop, model in product(presets, stops or [None], models or [None])
+        preset.changed({"stop_mode": stop, "model": model})
+        for preset in presets
+        for stop, model in product(stops or [preset.stop_mode], models or [preset.model])
     ]
     names = [changed[0].name] if count == 1 and changed[0].name else variant_names(changed)
     return tuple(Variant(name=n, preset=p) for n, p in zip(names, changed, strict=True))

@@ -74,8 +74,8 @@ class Runner:
             while any(worker.is_alive() for worker in workers):  # Only if a commit failed.
                 self._drained()
                 time.sleep(COMMIT_SECONDS)
-        if self._ending and (self._done < self._experiment.total or self._outages):
-            self._hold.release(*self._ending)
+        if self._done < self._experiment.total or (self._ending and self._outages):
+            self._hold.release(*(self._ending or ("stopped", "A thread ended without its run.")))
         else:
             self._hold.release("finished", self._last_outage)
 

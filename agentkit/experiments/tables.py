@@ -56,6 +56,8 @@ def parse_table(name: str, content: bytes, question: str = "question") -> Table:
         raise InputError(
             f"{name} is not UTF-8 text (see byte {error.start}). Save it again as UTF-8."
         ) from None
+    if text.startswith("```"):  # Pasted from a chat, with its fence.
+        text = "\n" + text.partition("\n")[2].rstrip().removesuffix("```")
     if "json" in kind:
         return table_from_records(name, _json_records(name, text))
     return _under_header(name, _delimited(name, text, _separator(text, question)), question)

@@ -59,6 +59,7 @@ def workbook(*sheets, formats=()):
         ("a.json", json.dumps(RECORDS).replace('"1.50"', "1.50")),
         ("a.json", json.dumps({"version": 1, "data": RECORDS})),
         ("a.json", json.dumps(BY_COLUMN)),
+        ("a.json", f"```json\n{json.dumps(RECORDS)}\n```\n"),
         ("a.json", json.dumps([{"_id": 1, "context": [["T", ["s"]]], **r} for r in RECORDS])),
         ("a.jsonl", "\ufeff" + "\r\n\r\n".join(map(json.dumps, RECORDS))),
         (

@@ -13,16 +13,10 @@ from agentkit.errors import InputError
 from agentkit.experiments import charts
 from agentkit.store import prices, runs
 from agentkit.tools import python_tools
+from tests.experiments.waiting import until
 from tests.support.model_server import calculator_agent, error, in_turn
 
 DOWN = error(503, "Overloaded", {"Retry-After": "0.01"})
-
-
-def until(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def resumed(experiment_id, pace=None):
@@ -39,7 +33,9 @@ def test_stop_against_no_stop(server, plan, sums):
     assert (stop["steps"], stop["tokens_past_stop"], off["steps"]) == (2, 0, 1)
     assert off["tokens_past_stop"] > 15
     assert stop["cost"] == pytest.approx(stop["tokens"] * 2e-6)
-    assert (results.comparisons[0].rows, results.comparisons[0].p_value) == pytest.approx((8, 2**-7))
+    assert (results.comparisons[0].rows, results.comparisons[0].p_value) == pytest.approx(
+        (8, 2**-7)
+    )
     assert results.sentences[0].startswith("“No stop” is less accurate than “With stop”")
     assert len(server.bodies) == 16 * 3
     assert results.experiment.status == "finished"

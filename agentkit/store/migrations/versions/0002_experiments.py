@@ -13,7 +13,7 @@ _COUNTS = (
     "outage invented checked contradicted format_failure steps "
     "input_tokens output_tokens tokens_past_stop estimated"
 )
-_DETAILS = {
+_DETAILS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     "experiment_rows": (
         {"row": sa.Integer},
         {"question expected variables": sa.Text},
