@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from langsmith import Client
 
 _TIMEOUT_MS = 10_000
-_CHATTER = ("Failed to get info", "Run compression is not enabled")
+_DAEMON = "LANGSMITH_USE_DAEMON"
+_CHATTER = "Run compression is not enabled"
 _SEND_FAILURES = ("Failed to multipart", "Failed to batch", "Failed to send")
 _making = threading.Lock()
 
@@ -34,8 +35,6 @@ def tracer(run: Run) -> Tracer:
     from agentkit.tracing.callbacks import CallbackTracer
 
     with _making:
-        # Otherwise the client's threads hold up the exit for as long as the service hangs.
-        os.environ.setdefault("LANGSMITH_USE_DAEMON", "true")
         client = _client(snapshot("LANGSMITH_", "LANGCHAIN_"))
     handler = LangChainTracer(client=client, project_name=langsmith_project())
     return CallbackTracer(run, handler, afterwards=lambda: outbox.put(client))
@@ -43,12 +42,25 @@ def tracer(run: Run) -> Tracer:
 
 @lru_cache(maxsize=1)
 def _client(_settings: object) -> "Client":
+    """A client that cannot hold up the exit when the service hangs.
+
+    That takes daemon threads, which only a variable can ask for, and no compression, whose thread
+    pool Python waits for. An empty `info` offers none.
+    """
     from langsmith import Client, utils
 
-    # It may have read its variables before .env or Streamlit's secrets set them.
-    utils.get_env_var.cache_clear()  # type: ignore[attr-defined]
+    # It remembers its variables, and may have read them before .env or Streamlit set them.
+    forget = utils.get_env_var.cache_clear  # type: ignore[attr-defined]
     logging.getLogger("langsmith.client").addFilter(_one_plain_warning)
-    return Client(timeout_ms=_TIMEOUT_MS, omit_traced_runtime_info=True)
+    chosen = _DAEMON in os.environ
+    os.environ.setdefault(_DAEMON, "true")
+    try:
+        forget()
+        return Client(timeout_ms=_TIMEOUT_MS, omit_traced_runtime_info=True, info={})
+    finally:
+        if not chosen:
+            del os.environ[_DAEMON]
+            forget()
 
 
 def _one_plain_warning(record: logging.LogRecord) -> bool:
@@ -56,4 +68,4 @@ def _one_plain_warning(record: logging.LogRecord) -> bool:
     message = record.getMessage()
     if message.startswith(_SEND_FAILURES):
         warn_once("LangSmith", "Check LANGSMITH_API_KEY and LANGSMITH_ENDPOINT.")
-    return not message.startswith((*_CHATTER, *_SEND_FAILURES))
+    return not message.startswith((_CHATTER, *_SEND_FAILURES))

@@ -3,8 +3,6 @@
 import json
 from email import message_from_bytes
 
-from zstandard import ZstdDecompressor
-
 from tests.support.loopback import Loopback
 
 
@@ -18,8 +16,6 @@ class _Collector(Loopback):
 
     def accepts(self, exchange):
         self.headers.append({name.lower(): value for name, value in exchange.headers.items()})
-        if exchange.headers.get("Content-Encoding") == "zstd":
-            exchange.body = ZstdDecompressor().stream_reader(exchange.body).read()
         self.bodies.append(exchange.body)
         if self.hang:
             self.closing.wait()
@@ -36,17 +32,7 @@ class LangSmithTraces(_Collector):
         self.runs = {}
 
     def respond(self, exchange):
-        if exchange.route == "/info":
-            limits = {"size_limit": 100, "size_limit_bytes": 20_000_000}
-            threads = {
-                "scale_up_qsize_trigger": 1000,
-                "scale_up_nthreads_limit": 1,
-                "scale_down_nempty_trigger": 4,
-            }
-            config = {"use_multipart_endpoint": True, **limits, **threads}
-            flags = {"zstd_compression_enabled": True}
-            exchange.reply({"version": "1", "batch_ingest_config": config, "instance_flags": flags})
-        elif exchange.route != "/runs/multipart":
+        if exchange.route != "/runs/multipart":
             exchange.reply({}, 404)
         elif self.accepts(exchange):
             head = f"Content-Type: {exchange.headers['Content-Type']}\r\n\r\n".encode()

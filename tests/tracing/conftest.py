@@ -11,7 +11,6 @@ from tests.support.model_server import in_turn
 @pytest.fixture(autouse=True)
 def _fresh_tracing(monkeypatch):
     monkeypatch.setattr(settings, "_warned", {})
-    monkeypatch.setenv("LANGSMITH_USE_DAEMON", "true")
     yield
     assert tracing.flush(60)
 

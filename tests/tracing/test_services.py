@@ -171,3 +171,12 @@ def test_a_program_that_just_exits_loses_nothing(server, monkeypatch):
     assert (done.stdout, done.stderr) == ("answered\n", "")
     assert [bool(run["end_time"]) for run in langsmith.runs.values()] == [True] * 4
     assert len(collector.spans) == 4
+
+
+def test_a_hanging_service_does_not_keep_a_program_from_exiting(server, monkeypatch):
+    with LangSmithTraces(hang=True) as langsmith, OtlpCollector(hang=True) as collector:
+        use_langsmith(monkeypatch, langsmith)
+        use_otlp(monkeypatch, collector)
+        done = subprocess.run([sys.executable, "-c", PROGRAM], capture_output=True, timeout=60)
+    assert (done.returncode, done.stdout) == (0, b"answered\n")
+    assert langsmith.bodies and collector.bodies
