@@ -18,6 +18,8 @@ _IN_WORDS = re.compile(rf"\b(?:({_TENS.replace(' ', '|')})[- ])?({'|'.join(_WORD
 _OPERATOR = re.compile(
     r"[\s)$€£]*(?:[-+*/x×÷·^−]|\*\*|plus|minus|times|(?:multiplied|divided) by)[\s($€£]*", re.I
 )
+_EQUALS = re.compile(r"(?!.*\b(?:and|but)\s+\w\s*=)[^.,;:\n]{0,100}[=≈][\s$€£]*")
+_UNIT_AND_OPERATOR = re.compile(r"[^.,;:\n]{0,100}(?:[-–−+*/×÷(]|\bx)[\s($€£]*")
 _GIVES = re.compile(r"(?:[=≈:]|\b(?:is|are|was|equals?|equal to|gives|makes)\b)[^\d.]{0,20}$", re.I)
 _RIVAL = re.compile(r"\b(?:or|maybe|perhaps|possibly)\b|^\s*(?:,|to|[-–])\s*[$€£]?$", re.I)
 _DENIED = re.compile(r"(?:\bnot|n't|\b(?:more|less|fewer|greater) than|[<>≠])[\s$€£]*$", re.I)
@@ -51,16 +53,16 @@ def _before(text: str, number: Number) -> str:
 
 
 def _claims(text: str, numbers: list[Number], question: str) -> list[Number]:
-    if len(numbers) < 2:
-        return numbers
     operands, rivals = set[Number](), set[Number]()
-    for left, right in pairwise(numbers):
+    for left, right in reversed(list(pairwise(numbers))):
         gap = text[left.span[1] : right.span[0]]
         # In `16 -3`, the minus went with the number. A bare `18-20` is a range.
         if _OPERATOR.fullmatch(gap + "-" * right.text.startswith("-")) or _OPERATOR.fullmatch(gap):
             operands |= {left, right}
         elif len(gap) <= _NEAR and _RIVAL.search(gap):
             rivals |= {left, right}
+        elif _EQUALS.fullmatch(gap) or (right in operands and _UNIT_AND_OPERATOR.fullmatch(gap)):
+            operands.add(left)  # As in `20 sheep + 60 sheep = 80 sheep`.
     last_use = {number.value: number.span for number in numbers if number in operands}
     results = [n for n in numbers if n in rivals or last_use.get(n.value, (-1, -1)) < n.span]
     given = {number.value for number in find_numbers(question)}
