@@ -45,7 +45,7 @@ class VariantResult:
         if estimate is None:
             return "–"
         value = "~" * (self.tokens_estimated and measure == "tokens") + show(estimate.value)
-        if estimate.low is None or not interval:
+        if estimate.low == estimate.high or not interval:
             return value
         return f"{value} ({show(estimate.low)} to {show(estimate.high)})"
 
