@@ -41,7 +41,8 @@ class Experiment:
                 f"The experiment {header['id']} has format {plan['format']}, and this version "
                 "reads format 1. Upgrade ReAct Playground to open it."
             )
-        known = dict(header, plan=Plan.of(**plan), pace=Pace.of(**json.loads(header["pace"])))
+        pace = Pace.of(**json.loads(header["pace"]))
+        known: dict[str, Any] = {**header, "plan": Plan.of(**plan), "pace": pace}
         if header["status"] != "running":
             known |= {"seconds_left": None, "cancelling": False}
         return cls(**{field.name: known[field.name] for field in fields(cls)})
