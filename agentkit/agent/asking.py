@@ -1,7 +1,7 @@
 """One model call under a stop mode: what is sent as `stop`, and what is cut on this side."""
 
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
@@ -73,6 +73,13 @@ def ask(model: Model, call: ModelCall, stops: Stops, request: Request) -> Genera
                 yield Notice(call.notes[-1])
     finally:
         call.seconds = time.monotonic() - started
+
+
+def ask_plainly(model: Model, call: ModelCall, stops: Sequence[str], request: Request) -> str:
+    """For a call that is no step of an agent, such as a tool's or a judge's."""
+    for _ in ask(model, call, Stops(tuple(stops)), request):
+        pass
+    return call.completion[: call.cut_at]
 
 
 def _receive(

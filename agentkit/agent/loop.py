@@ -5,7 +5,7 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from agentkit.agent import forks, transcript
-from agentkit.agent.asking import Stops, ask
+from agentkit.agent.asking import Stops, ask, ask_plainly
 from agentkit.agent.deciding import decide, is_fabricated
 from agentkit.agent.events import (
     ActionChosen,
@@ -53,9 +53,7 @@ def tool_context(
         call = ModelCall(prompt=prompt)
         step.nested.append(call)
         request = Request(agent.preset.sampling, (), deadline, cancellation, agent.stream)
-        for _ in ask(agent.model, call, Stops(tuple(stops)), request):
-            pass
-        return call.completion[: call.cut_at]
+        return ask_plainly(agent.model, call, stops, request)
 
     return ToolContext(cancellation, ask_model)
 

@@ -122,6 +122,12 @@ class Comparison:
     def finished(self) -> bool:
         return self._done.is_set()
 
+    @property
+    def paused(self) -> bool:
+        """Nothing more will happen until `resume`."""
+        going = [v for v in self._live if v.run is None or v.run.outcome == "running"]
+        return bool(going) and all(variant.paused for variant in going)
+
     def start(self) -> "Comparison":
         _cancelled_at_exit().add(self)
         threading.Thread(target=self._run_all, name="comparison", daemon=True).start()
@@ -138,6 +144,8 @@ class Comparison:
         """Lets every paused variant run its tool; with False, to the end."""
         with self._resumed:
             self._step_by_step &= step_by_step
+            for variant in self._live:
+                variant.paused = False
             self._resumed.notify_all()
 
     def _run_all(self) -> None:
@@ -198,7 +206,6 @@ class Comparison:
                 variant.paused = True
                 if not self._resumed.wait(_LONGEST_PAUSE_SECONDS):
                     self.cancel()
-                variant.paused = False
 
     def _check_with_shared_results(self) -> None:
         """A paid search that one variant made later can settle another's invention."""

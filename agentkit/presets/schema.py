@@ -15,6 +15,7 @@ MAX_TEXT_CHARS = 200_000
 StopMode = Literal["server", "client", "off"]
 Dialect = Literal["mrkl", "react", "native"]
 ParserName = Literal["tolerant", "langchain"]
+ReasoningEffort = Literal["none", "minimal", "low", "medium", "high", "xhigh"]
 
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS)]
 Short = Annotated[str, Field(min_length=1, max_length=200)]
@@ -85,7 +86,7 @@ class Sampling(Data):
     max_tokens: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
     top_p: Annotated[float, Field(gt=0, le=1)] | None = None
     seed: int | None = None
-    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh"] | None = None
+    reasoning_effort: ReasoningEffort | None = None
 
 
 class Preset(Data):
@@ -159,10 +160,14 @@ class Preset(Data):
 
     @property
     def observation_stops(self) -> tuple[str, ...]:
-        """The strings that keep the model from writing a tool's result, as LangChain sends them."""
-        label = self.labels.observation
-        if self.dialect == "native":
-            return ()
-        if self.observation_stop is not None:
-            return self.observation_stop
-        return (f"\n{label}:", f"\n\t{label}:") if self.dialect == "mrkl" else (f"\n{label}",)
+        """The strings that keep the model from writing a tool's result."""
+        if self.observation_stop is None or self.dialect == "native":
+            return usual_stops(self.dialect, self.labels.observation)
+        return self.observation_stop
+
+
+def usual_stops(dialect: Dialect, label: str) -> tuple[str, ...]:
+    """The Observation stops that LangChain sends."""
+    return {"mrkl": (f"\n{label}:", f"\n\t{label}:"), "react": (f"\n{label}",), "native": ()}[
+        dialect
+    ]

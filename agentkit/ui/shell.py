@@ -1,0 +1,53 @@
+"""What every page has around it: settings, sign-in, style and navigation."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+
+import streamlit as st
+
+from agentkit.api.environment import load_environment
+from agentkit.markup.text import stylesheet
+from agentkit.ui import access, panel, session
+from agentkit.ui.navigation import PAGES, go_to
+from agentkit.ui.trace import dialogs
+
+_navigating: ContextVar[bool] = ContextVar("navigating", default=False)
+
+
+def run_app() -> None:
+    st.set_page_config(page_icon=panel.asset("icon.svg"), layout="wide", initial_sidebar_state=380)
+    pages = [
+        st.Page(
+            f"pages/{name}.py",
+            title=name.title(),
+            icon=f":material/{icon}:",
+            default=name == "playground",
+            url_path="home" if name == "playground" else name,
+        )
+        for name, icon in PAGES.items()
+    ]
+    # The default page answers only at the root, and people will type its name all the same.
+    alias = st.Page(lambda: go_to("playground"), url_path="playground", visibility="hidden")
+    chosen = st.navigation([*pages, alias], position="top")
+    st.logo(panel.asset("logo.svg"), size="medium")
+    st.html(f"<style>{stylesheet()}{panel.asset('page.css')}</style>")
+    script = panel.asset("page.js").replace("BROWSER_ID", session.browser_id())
+    st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+    token = _navigating.set(True)
+    try:
+        chosen.run()
+    finally:
+        _navigating.reset(token)
+
+
+def page(draw: Callable[[], None]) -> None:
+    """All that a file in pages/ does."""
+    if not _navigating.get():
+        # On a cold server Streamlit runs the page's file without app.py.
+        run_app()
+        return
+    with panel.reported():
+        load_environment()
+        access.admit()
+        draw()
+        dialogs.draw_open()

@@ -1,0 +1,3 @@
+from agentkit.ui.shell import run_app
+
+run_app()
