@@ -6,8 +6,7 @@ from alembic.migration import MigrationContext
 
 from agentkit.api import experiments
 from agentkit.errors import InputError
-from agentkit.store import database, experiment_tables, location, runs
-from agentkit.store.experiment_copying import copy_experiments
+from agentkit.store import copying, database, experiment_tables, location, runs
 from tests.experiments.waiting import until
 from tests.support.model_server import calculator_agent
 from tests.support.postgres import Postgres
@@ -44,7 +43,7 @@ def test_an_experiment_outlasts_a_restart_of_postgresql(server, postgres, plan, 
 def test_an_experiment_can_be_copied_to_postgresql(server, postgres, plan, sums, monkeypatch):
     local = experiments.run(plan, sums(3))
     monkeypatch.setenv(location.URL_VARIABLE, postgres.new_database())
-    assert [copy_experiments(location.local_file(), None, None) for _ in "12"] == [1, 0]
+    assert [copying.copy().experiments for _ in "12"] == [1, 0]
     assert experiments.results(local.experiment.id) == local
 
 
