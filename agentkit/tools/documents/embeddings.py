@@ -1,6 +1,5 @@
 """Texts to vectors of unit length, on this computer or at OpenAI."""
 
-import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 from agentkit.cancellation import Cancellation
 from agentkit.errors import ModelError
+from agentkit.models.connections import openai_connection
 from agentkit.models.embedded.progress import Progress
 from agentkit.models.keys import redact
 from agentkit.tools.documents import local_model
@@ -59,13 +59,14 @@ def check_same_model(stored_width: int, new: Vectors) -> None:
 def _ask_openai(texts: list[str], key: str) -> list[NDArray[np.float32]]:
     import openai
 
-    url = os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
+    url = openai_connection().base_url
     try:
         with openai.OpenAI(api_key=key, base_url=url, timeout=_OPENAI_SECONDS) as client:
             data = client.embeddings.create(model=OPENAI_MODEL, input=texts).data
     except openai.AuthenticationError:
         # OpenAI's own message quotes a part of the key.
-        raise ModelError("auth", "OpenAI did not accept the key in OPENAI_API_KEY.") from None
+        message = "OpenAI did not accept the key. Check it in Settings, or in OPENAI_API_KEY."
+        raise ModelError("auth", message) from None
     except openai.OpenAIError as error:
         raise ModelError("server", redact(f"OpenAI's embeddings failed. {error}", [key])) from None
     if len(data) != len(texts):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from agentkit.cancellation import Cancellation
 from agentkit.errors import InputError
+from agentkit.models.connections import openai_connection
 from agentkit.models.embedded.progress import Progress
 from agentkit.models.keys import Keyring
 from agentkit.tools.documents import reading, storage
@@ -49,9 +50,12 @@ def add_documents(
     _refuse_manual(name)
     cancellation = cancellation or Cancellation()
     chosen = _embeddings_for(name, embeddings)
-    key = (keyring or Keyring()).get("OPENAI_API_KEY") if chosen == "openai" else ""
+    key = openai_connection().key(keyring or Keyring()) if chosen == "openai" else ""
     if key is None:
-        raise InputError("OpenAI's embeddings need OPENAI_API_KEY. Set it, or choose local ones.")
+        raise InputError(
+            "OpenAI's embeddings need a key. Set OPENAI_API_KEY, enter it in Settings, "
+            "or choose local ones."
+        )
     passages = _read_all(files, urls, progress, cancellation)
     texts = [passage.searchable for passage in passages]
     vectors = embed(texts, chosen, key, cancellation, progress)
