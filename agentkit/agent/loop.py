@@ -91,6 +91,7 @@ class _Loop:
         yield RunFinished(run)
 
     def _guarded_step(self, step: Step) -> Generator[Event]:
+        deadline = self._deadline(step)
         try:
             self.cancellation.check()
             yield from self._step(step)
@@ -98,8 +99,9 @@ class _Loop:
             self.run.outcome = "cancelled"
         except AgentkitError as error:
             kind = error.kind if isinstance(error, ModelError) else "request"
-            out_of_time = self.run.seconds + step.seconds >= self.agent.preset.max_seconds
-            if not (kind == "timeout" and out_of_time):
+            if kind == "timeout" and time.monotonic() >= deadline:
+                self._run_out_of_time()
+            else:
                 self._fail(Failure(kind=kind, message=str(error)))
             if step.stop_refused and not step.findings:
                 step.findings = self._findings(step, Reading())
@@ -168,18 +170,21 @@ class _Loop:
         if run.outcome != "running":
             return
         if run.seconds >= preset.max_seconds:
-            message = (
-                f"No answer within {preset.max_seconds:g} s. Raise max_seconds to wait longer."
-            )
-            run.failure = Failure(kind="time", message=message)
+            self._run_out_of_time()
         elif step.index >= last_index:
-            message = f"No answer within {preset.max_steps} steps. Raise max_steps to allow more."
-            run.failure = Failure(kind="steps", message=message)
             step.findings.append(step_limit(preset))
-        else:
-            return
-        run.outcome = "limit"
-        run.answer = _LANGCHAIN_LIMIT_ANSWER if preset.parser == "langchain" else None
+            message = f"No answer within {preset.max_steps} steps. Raise max_steps to allow more."
+            self._reach_limit(Failure(kind="steps", message=message))
+
+    def _run_out_of_time(self) -> None:
+        allowed = self.agent.preset.max_seconds
+        message = f"No answer within {allowed:g} s. Raise max_seconds to wait longer."
+        self._reach_limit(Failure(kind="time", message=message))
+
+    def _reach_limit(self, failure: Failure) -> None:
+        self.run.outcome, self.run.failure = "limit", failure
+        if self.agent.preset.parser == "langchain":
+            self.run.answer = _LANGCHAIN_LIMIT_ANSWER
 
     def _fail(self, failure: Failure) -> None:
         self.run.outcome, self.run.failure = "error", failure

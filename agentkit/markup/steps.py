@@ -151,7 +151,9 @@ def _consequences(run: Run, step: Step, look: Look) -> str:
     if step.answer is not None:
         rows.append(_row("Answer", f"<code>{marked(step.answer)}</code>"))
     rows += [_invention(run, invention, look) for invention in step.inventions[:_MOST_INVENTIONS]]
-    rows += [_finding(finding, _cure_button(run, finding, look)) for finding in step.findings]
+    # An answer built on an invented result is part of that story, not a second one.
+    told = "action-and-final-answer" if step.inventions else None
+    rows += [_finding(f, _cure_button(run, f, look)) for f in step.findings if f.kind != told]
     if look.explained and (difference := words.langchain_difference(run.preset, step)):
         rows.append(_row("LangChain", escape(difference), "ak-remark"))
     rows += [_row("Note", escape(note), "ak-remark") for note in step.notes]

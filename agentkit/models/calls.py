@@ -84,6 +84,10 @@ class Notice:
     """Seconds until a request is tried again."""
 
 
+class Sending:
+    """A request leaves now. Times count from here, not from loading libraries or a model."""
+
+
 @dataclass(frozen=True, slots=True)
 class Request:
     sampling: Sampling
@@ -97,10 +101,13 @@ class Request:
     tools: tuple[dict[str, Any], ...] = ()
 
 
+Piece = Sending | Token | Notice
+
+
 class Model(Protocol):
     refusals: Refusals
 
-    def generate(self, call: ModelCall, request: Request) -> Generator[Token | Notice]:
+    def generate(self, call: ModelCall, request: Request) -> Generator[Piece]:
         """Sends `call.prompt` and fills `call` in, so that a failure leaves all that came.
 
         Closing the generator ends the request. Raises ModelError or CancelledError.

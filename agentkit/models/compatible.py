@@ -11,7 +11,7 @@ import httpx2
 from agentkit.cancellation import Cancellation
 from agentkit.errors import ModelError
 from agentkit.models import connections
-from agentkit.models.calls import ModelCall, Notice, Request, Token
+from agentkit.models.calls import ModelCall, Notice, Piece, Request, Sending, Token
 from agentkit.models.connections import Connection
 from agentkit.models.failures import OPTIONAL_SETTINGS, PassingError
 from agentkit.models.keys import redact
@@ -34,13 +34,14 @@ class CompatibleModel:
         self._timeout = connections.timeout()
         self.refusals = Refusals(connection.base_url, model)
 
-    def generate(self, call: ModelCall, request: Request) -> Generator[Token | Notice]:
+    def generate(self, call: ModelCall, request: Request) -> Generator[Piece]:
         backoff = list(_BACKOFF_SECONDS)
         while True:
             left_out = self.refusals.settings & OPTIONAL_SETTINGS
             payload = build_payload(self._connection, self._model, call.prompt, request, left_out)
             call.request = json.dumps(payload, ensure_ascii=False, separators=(",", ":"))
             _note_dropped(call, request.sampling, payload)
+            yield Sending()
             started = False
             try:
                 with closing(self._send(call, request)) as tokens:

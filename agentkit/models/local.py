@@ -8,7 +8,7 @@ from functools import lru_cache
 from agentkit.cancellation import Cancellation
 from agentkit.errors import ModelError
 from agentkit.models import embedded
-from agentkit.models.calls import ModelCall, Notice, Request, Token
+from agentkit.models.calls import ModelCall, Piece, Request
 from agentkit.models.compatible import CompatibleModel
 from agentkit.models.connections import Connection, Kind
 from agentkit.models.refusals import Refusals
@@ -22,7 +22,7 @@ class EmbeddedModel:
     def __init__(self) -> None:
         self.refusals = Refusals("embedded", embedded.source())
 
-    def generate(self, call: ModelCall, request: Request) -> Generator[Token | Notice]:
+    def generate(self, call: ModelCall, request: Request) -> Generator[Piece]:
         endpoint = embedded.endpoint(request.cancellation)
         if request.messages and not embedded.supports_tools():
             raise ModelError(

@@ -16,7 +16,7 @@ from langsmith import tracing_context
 
 from agentkit.errors import InputError, ModelError
 from agentkit.models import connections, failures
-from agentkit.models.calls import ModelCall, Notice, Request, Token, ToolCall, Usage
+from agentkit.models.calls import ModelCall, Piece, Request, Sending, Token, ToolCall, Usage
 from agentkit.models.keys import redact
 from agentkit.models.refusals import Refusals, RefusedError
 from agentkit.presets.schema import Sampling
@@ -58,9 +58,10 @@ class ProviderModel:
                 ) from None
         return self._clients[settings]
 
-    def generate(self, call: ModelCall, request: Request) -> Generator[Token | Notice]:
+    def generate(self, call: ModelCall, request: Request) -> Generator[Piece]:
         if _UNSEEN not in call.notes:
             call.notes.append(_UNSEEN)
+        yield Sending()
         try:
             yield from self._stream(call, request)
         except RefusedError as refusal:

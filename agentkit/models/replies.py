@@ -43,7 +43,10 @@ class Reply:
         response = self._response
         content_type = response.headers.get("content-type", "")
         if not (response.is_success and content_type.startswith("text/event-stream")):
-            yield from self._read(self.json(), call)
+            whole = self.json()
+            if not (whole.get("choices") or whole.get("error")):
+                raise ValueError("The reply has no choices.")
+            yield from self._read(whole, call)
             return
         recorded = httpx2.Response(
             200,

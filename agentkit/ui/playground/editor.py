@@ -22,7 +22,7 @@ _MENU_SIZE = 50
 _PART_HELP = {
     "prefix": "Comes first. The tool lines follow it, unless a part holds `{tools}`.",
     "format_instructions": "Teaches the format. `{tool_names}` lists the tools.",
-    "suffix": "Comes last, with `{input}` and `{agent_scratchpad}`. Any other `{name}` gets a field.",
+    "suffix": "Comes last, with `{input}` and `{agent_scratchpad}`. Any `{name}` gets a field.",
 }
 
 
