@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from agentkit.api.running import rerun as rerun
     from agentkit.api.running import run as run
     from agentkit.api.running import stream as stream
+    from agentkit.api.runs import export_runs as export_runs
+    from agentkit.api.runs import get_run as get_run
+    from agentkit.api.runs import import_runs as import_runs
+    from agentkit.api.runs import list_runs as list_runs
     from agentkit.errors import AgentkitError as AgentkitError
     from agentkit.errors import InputError as InputError
     from agentkit.presets.schema import Preset as Preset
@@ -29,6 +33,10 @@ _HOMES = {
     "Run": "agent.records",
     "compare": "api.running",
     "explain": "agent.findings.explain",
+    "export_runs": "api.runs",
+    "get_run": "api.runs",
+    "import_runs": "api.runs",
+    "list_runs": "api.runs",
     "load_preset": "api.presets",
     "prompt": "api.presets",
     "register_tool": "tools.python_tools",

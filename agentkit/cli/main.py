@@ -5,7 +5,7 @@ import sys
 import typer
 
 from agentkit.api.environment import load_environment
-from agentkit.cli import connections, documents, experiments, explain, run, serve
+from agentkit.cli import connections, documents, experiments, explain, run, runs, serve
 from agentkit.cli.output import complain
 from agentkit.errors import AgentkitError, InputError
 
@@ -22,6 +22,7 @@ app.command("prompt")(run.prompt)
 app.command("run")(run.run)
 app.command("explain")(explain.explain)
 app.command("eval")(experiments.evaluate)
+app.add_typer(runs.app, name="runs")
 app.add_typer(connections.app, name="connections")
 app.add_typer(documents.app, name="documents")
 
