@@ -5,7 +5,16 @@ import sys
 import typer
 
 from agentkit.api.environment import load_environment
-from agentkit.cli import connections, documents, experiments, explain, run, runs, serve
+from agentkit.cli import (
+    connections,
+    copy_library,
+    documents,
+    experiments,
+    explain,
+    run,
+    runs,
+    serve,
+)
 from agentkit.cli.output import complain
 from agentkit.errors import AgentkitError, InputError
 
@@ -22,6 +31,7 @@ app.command("prompt")(run.prompt)
 app.command("run")(run.run)
 app.command("explain")(explain.explain)
 app.command("eval")(experiments.evaluate)
+app.command("copy")(copy_library.copy)
 app.add_typer(runs.app, name="runs")
 app.add_typer(connections.app, name="connections")
 app.add_typer(documents.app, name="documents")

@@ -68,7 +68,8 @@ class Draft:
 def all_drafts() -> dict[str, Draft]:
     """By source. The last is the one being edited; the others all hold unsaved edits."""
     if "drafts" not in st.session_state:
-        st.session_state.drafts = _stored()
+        st.session_state.drafts = stored = _stored()
+        st.session_state.stored_fields = [copy.deepcopy(d.fields) for d in stored.values()]
         if not st.session_state.drafts:
             open_named(DEFAULT_PRESET)
         else:
@@ -146,12 +147,29 @@ def mark_saved(preset: Preset, number: int) -> None:
 
 def store() -> None:
     """Call after any change. A failure is kept for the page to show, and loses nothing in view."""
-    content = {"format": _FORMAT, "drafts": [asdict(draft) for draft in all_drafts().values()]}
     try:
-        drafts.save(session.draft_owner(), _KEY, content)
+        _take_in_other_tabs()
+        held = [asdict(draft) for draft in all_drafts().values()]
+        drafts.save(session.draft_owner(), _KEY, {"format": _FORMAT, "drafts": held})
+        st.session_state.stored_fields = [draft["fields"] for draft in held]
         st.session_state.draft_trouble = None
     except AgentkitError as error:
         st.session_state.draft_trouble = f"Your edits are kept only in this tab for now. {error}"
+
+
+def _take_in_other_tabs() -> None:
+    """A user's tabs share one record, so what another has edited since must not be written over."""
+    mine = current()
+    known = [*st.session_state.get("stored_fields", ()), *(d.fields for d in all_drafts().values())]
+    others = {name: draft for name, draft in all_drafts().items() if draft is not mine}
+    taken = {mine.source}
+    for draft in _stored().values():
+        if draft.edited and draft.fields not in known:
+            while draft.source in taken:
+                draft.source += " (other tab)"
+            taken.add(draft.source)
+            others[draft.source] = draft
+    st.session_state.drafts = {**others, mine.source: mine}
 
 
 def _make_current(draft: Draft) -> Draft:

@@ -7,8 +7,9 @@ import streamlit as st
 
 from agentkit.api.environment import load_environment
 from agentkit.markup.text import stylesheet
-from agentkit.ui import access, panel, session
+from agentkit.ui import access, panel, session, sign_in
 from agentkit.ui.navigation import PAGES, go_to
+from agentkit.ui.presets import addresses
 from agentkit.ui.trace import dialogs
 
 _navigating: ContextVar[bool] = ContextVar("navigating", default=False)
@@ -31,11 +32,25 @@ def run_app() -> None:
     chosen = st.navigation([*pages, alias], position="top")
     st.logo(panel.asset("logo.svg"), size="medium")
     st.html(f"<style>{stylesheet()}{panel.asset('page.css')}</style>")
+    with panel.reported():
+        load_environment()
+        # A run that ends without st.stop makes Streamlit drop the session's earlier fragments.
+        if refusal := access.refusal():
+            sign_in.draw_refusal(refusal)
+        elif chosen.url_path in ("", "playground") and (link := addresses.link_parameters()):
+            go_to("presets", **link)
+        else:
+            _serve(chosen.run)
+
+
+def _serve(run_page: Callable[[], None]) -> None:
+    if address := access.author():
+        sign_in.draw_account(address)
     script = panel.asset("page.js").replace("BROWSER_ID", session.browser_id())
     st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
     token = _navigating.set(True)
     try:
-        chosen.run()
+        run_page()
     finally:
         _navigating.reset(token)
 
@@ -47,7 +62,6 @@ def page(draw: Callable[[], None]) -> None:
         run_app()
         return
     with panel.reported():
-        load_environment()
         access.admit()
         draw()
         dialogs.draw_open()
