@@ -61,7 +61,10 @@ def is_saved_prompt(data: bytes | str) -> bool:
     except InputError:
         # Broken JSON should get the message about JSON, not one about a preset's keys.
         return bool(re.search(r'"(_type|lc)":', str(data[:MAX_TEXT_CHARS])))
-    return isinstance(content, dict) and not {"_type", "lc", "template"}.isdisjoint(content)
+    keys = set(content) if isinstance(content, dict) else set()
+    # A preset with a stray `template` key must be refused, not stripped of all its other keys.
+    bare_template = "template" in keys and keys & set(Preset.model_fields) <= {"name"}
+    return bare_template or bool(keys & {"_type", "lc"})
 
 
 def from_langsmith(name: str, api_key: str | None = None, base: Preset | None = None) -> Preset:
