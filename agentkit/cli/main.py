@@ -33,6 +33,7 @@ app.command("explain")(explain.explain)
 app.command("eval")(experiments.evaluate)
 app.command("copy")(copy_library.copy)
 app.add_typer(runs.app, name="runs")
+app.add_typer(presets.app, name="presets")
 app.add_typer(connections.app, name="connections")
 app.add_typer(documents.app, name="documents")
 

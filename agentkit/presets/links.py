@@ -6,7 +6,7 @@ A token is `p1` and then the preset's JSON, gzipped (which adds a checksum), in 
 import base64
 import re
 import zlib
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs
 
 import pydantic_core
 
@@ -57,7 +57,9 @@ def decode(token: str) -> Preset:
 
 def to_url(preset: Preset, base: str = "http://localhost:8501/") -> str:
     """`base` is the address of the page that opens it."""
-    return urlsplit(base)._replace(query=f"{PARAMETER}={encode(preset)}", fragment="").geturl()
+    if not (page := re.match(r"https?://[^\s?#]+(?=[?#]|$)", base)):
+        raise InputError(f"{base!r} is no address. Write it as in http://localhost:8501/.")
+    return f"{page[0]}?{PARAMETER}={encode(preset)}"
 
 
 def from_url(pasted: str) -> Preset:
