@@ -11,6 +11,7 @@ from agentkit.cli import (
     documents,
     experiments,
     explain,
+    presets,
     run,
     runs,
     serve,
