@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, date, tzinfo
 from pathlib import Path
 from typing import Literal
 
@@ -10,8 +10,8 @@ from sqlalchemy import Connection, select, update
 
 from agentkit.agent.records import Run
 from agentkit.errors import InputError
-from agentkit.markup import run_json
-from agentkit.markup.run_facts import count
+from agentkit.markup import run_json, words
+from agentkit.markup.run_facts import count, dollars, moment
 from agentkit.markup.run_json import NotedRun
 from agentkit.store import database, runs, tables
 from agentkit.store.runs import RunSummary
@@ -69,6 +69,25 @@ def get_run(run_id: str) -> Run:
     return runs.get(run_id)
 
 
+def facts(summary: RunSummary, zone: tzinfo | None = None) -> dict[str, str]:
+    """What is said about a run wherever it is shown or exported: plain text, by label."""
+    parent = summary.parent
+    found = {
+        "Run": summary.id,
+        "Started": f"{moment(summary.started_at, zone)} {summary.started_at.astimezone(zone):%Z}",
+        "Preset": summary.preset,
+        "Model": summary.model,
+        "Stop mode": summary.stop_mode,
+        "Usage": words.tokens(summary.usage),
+        "Time": words.seconds(summary.seconds),
+        "Cost": dollars(summary.cost, summary.usage),
+        "Parent": f"{parent.run_id[:12]}, from step {parent.step + 1}" if parent else "",
+        "Rating": f"{summary.rating} of 5" if summary.rating else "",
+        "Note": summary.note,
+    }
+    return {label: text for label, text in found.items() if text}
+
+
 def noted(summary: RunSummary) -> NotedRun:
     fields = dict(runs.get(summary.id)) | {"note": summary.note, "rating": summary.rating}
     return NotedRun.model_construct(**fields)
@@ -88,8 +107,8 @@ def export_runs(ids: str | Iterable[str], format: Format = "json") -> str:
     writers = {"markdown": markdown, "html": document}
     if format not in writers:
         raise InputError(f"Found the format {format!r}. Give json, markdown or html.")
-    text = writers[format]([runs.get(summary.id) for summary in summaries], summaries)
-    return text.encode(errors="backslashreplace").decode()
+    whole = [runs.get(summary.id) for summary in summaries]
+    return writers[format](whole, [facts(summary, UTC) for summary in summaries])
 
 
 def import_runs(
@@ -103,6 +122,8 @@ def import_runs(
         name, file = str(file), _read(Path(file))
     arriving: dict[str, NotedRun] = {}
     for each in run_json.loads(file, name):
+        if len(each.note) > runs.MAX_NOTE_CHARS:
+            raise InputError(f"A note has at most {runs.MAX_NOTE_CHARS:,} characters. Shorten it.")
         if arriving.setdefault(each.id, each).model_dump() != each.model_dump():
             raise InputError(f"{name} holds two different runs with the id {each.id}. Keep one.")
     with database.reading() as connection:

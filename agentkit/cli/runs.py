@@ -84,9 +84,8 @@ def list_runs(
 @app.command()
 def show(run_id: Id, json: JsonOption = False) -> None:
     """Show a run step by step."""
-    from agentkit.api.runs import noted
+    from agentkit.api.runs import facts, noted
     from agentkit.cli.run_text import json_line, print_rows, print_runs
-    from agentkit.markup.run_facts import facts
     from agentkit.store import runs
 
     summary = runs.summary(run_id)
@@ -160,8 +159,10 @@ def note(
     json: JsonOption = False,
 ) -> None:
     """Write a note on a run."""
+    from agentkit.presets.prompt import check_text
     from agentkit.store import runs
 
+    check_text("the note", text)
     runs.note(run_id, text)
     _report(_plain(runs.summary(run_id)), "Note saved." if text else "Note removed.", json)
 
@@ -229,9 +230,9 @@ def _print_table(summaries: list["RunSummary"]) -> None:
             _one_line(summary.preset, 24) or "-",
             _one_line(summary.model, 32),
             str(summary.steps),
-            run_facts.short_tokens(summary),
+            run_facts.short_tokens(summary.usage),
             words.seconds(summary.seconds),
-            run_facts.dollars(summary),
+            run_facts.dollars(summary.cost, summary.usage),
         ]
         for summary in summaries
     ]

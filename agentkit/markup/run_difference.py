@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from os.path import commonprefix
+from itertools import takewhile
 
 from agentkit.agent.records import Run, Step
 from agentkit.markup import words
@@ -65,13 +65,17 @@ class Parting:
 def parting(one: Run, other: Run) -> Parting:
     first = next(
         (
-            Difference(part, step, len(commonprefix([a or "", b or ""])), (a, b))
+            Difference(part, step, _shared_length(a or "", b or ""), (a, b))
             for part, step, a, b in _pairs(one, other)
             if a != b
         ),
         None,
     )
     return Parting(diff.compare(one.preset, other.preset), first)
+
+
+def _shared_length(a: str, b: str) -> int:
+    return sum(1 for _ in takewhile(bool, map(str.__eq__, a, b)))
 
 
 def _pairs(one: Run, other: Run) -> Iterator[tuple[str, int | None, str | None, str | None]]:

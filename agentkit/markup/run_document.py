@@ -2,19 +2,16 @@
 
 import html
 from collections.abc import Mapping, Sequence
-from datetime import UTC
 from importlib.resources import files
 
 from agentkit.agent.records import Run
 from agentkit.errors import InputError
 from agentkit.markup.comparison import blocks, run_names
 from agentkit.markup.run_difference import difference_html
-from agentkit.markup.run_facts import facts
 from agentkit.markup.steps import Look
 from agentkit.markup.text import escape, marked, pane, stylesheet
 from agentkit.markup.timeline import timeline
 from agentkit.presets.files import dumps
-from agentkit.store.runs import RunSummary
 
 MAX_RUNS = 4
 _HEAD = """<!doctype html>
@@ -44,7 +41,7 @@ def inputs_html(run: Run) -> str:
     return pane("Inputs", marked(lines)) if lines else ""
 
 
-def document(runs: Sequence[Run], summaries: Sequence[RunSummary]) -> str:
+def document(runs: Sequence[Run], facts: Sequence[Mapping[str, str]]) -> str:
     if len(runs) > MAX_RUNS:
         raise InputError(
             f"A page shows at most {MAX_RUNS} runs side by side, and this would be {len(runs):,}. "
@@ -57,11 +54,11 @@ def document(runs: Sequence[Run], summaries: Sequence[RunSummary]) -> str:
         body.append(difference_html(*runs))
     body += blocks(runs, Look())
     longest = max(run.seconds for run in runs)
-    for name, run, summary in zip(run_names(runs), runs, summaries, strict=True):
+    for name, run, known in zip(run_names(runs), runs, facts, strict=True):
         preset = pane("", escape(dumps(run.preset)), "ak-preview")
         body += [
             f"<h2>{escape(name) if len(runs) > 1 else 'About this run'}</h2>",
-            facts_html(facts(summary, UTC)) + inputs_html(run) + timeline(run, longest),
+            facts_html(known) + inputs_html(run) + timeline(run, longest),
             f"<details><summary>Preset</summary>{preset}</details>",
         ]
     title = html.escape("".join(filter(str.isprintable, runs[0].question[:100])))

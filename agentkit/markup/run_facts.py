@@ -1,23 +1,20 @@
-"""What is said about a stored run wherever it is listed, shown or exported."""
+"""The short phrases for lists of runs."""
 
 from datetime import datetime, tzinfo
 
-from agentkit.markup import words
-from agentkit.store.runs import RunSummary
+from agentkit.models.calls import Usage
 
 
-def dollars(summary: RunSummary) -> str:
+def dollars(cost: float | None, usage: Usage) -> str:
     """A tilde marks a cost that rests on estimated tokens."""
-    if summary.cost is None:
+    if cost is None:
         return "unknown"
-    if not summary.cost:
+    if not cost:
         return "$0"
-    amount = "<$0.0001" if summary.cost < 0.0001 else f"${summary.cost:,.4f}"
-    return "~" * summary.usage.estimated + amount
+    return "<$0.0001" if cost < 0.0001 else "~" * usage.estimated + f"${cost:,.4f}"
 
 
-def short_tokens(summary: RunSummary) -> str:
-    usage = summary.usage
+def short_tokens(usage: Usage) -> str:
     return "~" * usage.estimated + f"{usage.input_tokens + usage.output_tokens:,}"
 
 
@@ -28,22 +25,3 @@ def moment(when: datetime, zone: tzinfo | None = None) -> str:
 
 def count(number: int) -> str:
     return f"{number:,} run{'' if number == 1 else 's'}"
-
-
-def facts(summary: RunSummary, zone: tzinfo | None = None) -> dict[str, str]:
-    """Plain text, by label."""
-    parent = summary.parent
-    found = {
-        "Run": summary.id,
-        "Started": f"{moment(summary.started_at, zone)} {summary.started_at.astimezone(zone):%Z}",
-        "Preset": summary.preset,
-        "Model": summary.model,
-        "Stop mode": summary.stop_mode,
-        "Usage": words.tokens(summary.usage),
-        "Time": words.seconds(summary.seconds),
-        "Cost": dollars(summary),
-        "Parent": f"{parent.run_id[:12]}, from step {parent.step + 1}" if parent else "",
-        "Rating": f"{summary.rating} of 5" if summary.rating else "",
-        "Note": summary.note,
-    }
-    return {label: text for label, text in found.items() if text}

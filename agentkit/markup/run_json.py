@@ -10,7 +10,6 @@ from pydantic import Field, ValidationError
 from agentkit.agent.records import Run, Step
 from agentkit.errors import InputError
 from agentkit.presets.validation import describe_errors
-from agentkit.store.runs import MAX_NOTE_CHARS
 
 FORMAT = 1
 MAX_BYTES = 100_000_000
@@ -22,13 +21,14 @@ MAX_ITEMS = 20_000
 _LARGEST_FIGURE = 10**9
 _LONGEST_KIND = 100
 _BLANK = re.compile(r"[\s\ufeff]*")
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 _ADVICE = "Give a file from `agentkit runs export` or `agentkit run --json`."
 
 
 class NotedRun(Run):
     """A run with what people have said about it."""
 
-    note: Annotated[str, Field(max_length=MAX_NOTE_CHARS)] = ""
+    note: str = ""
     rating: Annotated[int, Field(ge=1, le=5, strict=True)] | None = None
 
     @property
@@ -102,13 +102,15 @@ def _too_deep(source: str) -> InputError:
 
 
 def _check_shape(value: Any, source: str, depth: int = 1) -> None:
+    if isinstance(value, str) and not value.isascii() and _HALF_CHARACTER.search(value):
+        raise InputError(f"{source} holds half of a surrogate pair, which is no text. {_ADVICE}")
     if not isinstance(value, dict | list):
         return
     if depth > MAX_DEPTH:
         raise _too_deep(source)
     if len(value) > MAX_ITEMS:
         raise InputError(f"{source} has a list of more than {MAX_ITEMS:,} items. {_ADVICE}")
-    for member in value.values() if isinstance(value, dict) else value:
+    for member in (*value, *value.values()) if isinstance(value, dict) else value:
         _check_shape(member, source, depth + 1)
 
 

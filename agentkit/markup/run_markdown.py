@@ -1,24 +1,21 @@
 """Runs as Markdown. All that a person, model or tool wrote is code, so none of it is rendered."""
 
 import re
-from collections.abc import Iterator, Sequence
-from datetime import UTC
+from collections.abc import Iterator, Mapping, Sequence
 
 from agentkit.agent.findings import title
 from agentkit.agent.records import Run, Step
 from agentkit.markup import words
 from agentkit.markup.run_difference import ending, parting
-from agentkit.markup.run_facts import facts
 from agentkit.presets import files
-from agentkit.store.runs import RunSummary
 
 
-def markdown(runs: Sequence[Run], summaries: Sequence[RunSummary]) -> str:
+def markdown(runs: Sequence[Run], facts: Sequence[Mapping[str, str]]) -> str:
     pieces = []
     if len(runs) == 2:
         pieces += ["# Comparison", _inline(parting(*runs).sentence)]
-    for run, summary in zip(runs, summaries, strict=True):
-        pieces += _run(run, summary)
+    for run, known in zip(runs, facts, strict=True):
+        pieces += _run(run, dict(known))
     return "\n\n".join(pieces) + "\n"
 
 
@@ -38,8 +35,7 @@ def _block(label: str, text: str, language: str = "text") -> str:
     return f"**{label}**\n\n{fence}{language}\n{text}\n{fence}"
 
 
-def _run(run: Run, summary: RunSummary) -> Iterator[str]:
-    known = facts(summary, UTC)
+def _run(run: Run, known: dict[str, str]) -> Iterator[str]:
     note = known.pop("Note", "")
     yield f"# Run {run.id[:12]}"
     yield "\n".join(f"- {label}: {_inline(text)}" for label, text in known.items())

@@ -6,12 +6,12 @@ from contextlib import suppress
 import streamlit as st
 
 from agentkit.agent.records import Run
+from agentkit.api.runs import facts
 from agentkit.errors import InputError
 from agentkit.markup import words
 from agentkit.markup.comparison import run_names
 from agentkit.markup.run_difference import difference_html
 from agentkit.markup.run_document import facts_html, inputs_html
-from agentkit.markup.run_facts import facts
 from agentkit.markup.steps import button
 from agentkit.markup.text import escape, marked
 from agentkit.markup.timeline import timeline

@@ -44,9 +44,9 @@ def _row(run: RunSummary, selected: bool, zone: tzinfo | None) -> str:
         f'<div class="ak-head">{badge}</div>' + _under(", ".join(map(title, run.findings[:5]))),
         escape(run.preset or "Unnamed") + _under(f"{run.model} · stop {run.stop_mode}"),
         run_facts.moment(run.started_at, zone) + _under(run.author or ""),
-        run_facts.short_tokens(run) + _under("estimated" * run.usage.estimated),
+        run_facts.short_tokens(run.usage) + _under("estimated" * run.usage.estimated),
         words.seconds(run.seconds) + _under(f"{run.steps} step{'' if run.steps == 1 else 's'}"),
-        _under("unknown") if run.cost is None else escape(run_facts.dollars(run)),
+        _under("unknown") if run.cost is None else escape(run_facts.dollars(run.cost, run.usage)),
     ]
     return f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>"
 
