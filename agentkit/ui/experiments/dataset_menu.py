@@ -80,7 +80,7 @@ def _columns(table: Table, variables: list[str]) -> Columns:
         choices = ["", *filter(None, table.columns)]
         index = choices.index(guess or "")
         options = kept(f"column_{label}_{hash(table.columns)}")
-        return st.selectbox(label, choices, index, lambda title: title or "None", **options)
+        return str(st.selectbox(label, choices, index, lambda title: title or "None", **options))
 
     guess = experiments.guess_columns(table)
     titles = {column_key(title): title for title in table.columns}

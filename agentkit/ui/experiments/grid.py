@@ -21,6 +21,8 @@ _FILTERS: dict[RowFilter, str] = {
     "wrong": "Wrong answers",
     "all": "All rows",
 }
+_REVEAL = """setTimeout(() => document.querySelector(".st-key-opened_trace")
+    ?.scrollIntoView({behavior: "smooth", block: "nearest"}), 300)"""
 _NOTHING = {"disagreements": "The variants disagree on no row.", "wrong": "No answer was wrong."}
 
 
@@ -80,3 +82,5 @@ def _trace(row: GridRow, opened: str) -> None:
             st.space("stretch")
             st.button("Close", type="tertiary", on_click=st.session_state.pop, args=("opened_run",))
         show_runs([runs.get(run) for run in (together if compared else [opened])], "grid_trace")
+        # With the row's number in it, the script runs once for each row that is opened.
+        st.html(f"<script>{_REVEAL} // {row.index}</script>", unsafe_allow_javascript=True)

@@ -1,7 +1,5 @@
 """Set up an experiment, or look at the one that the address names."""
 
-from importlib.resources import files
-
 import streamlit as st
 
 from agentkit.api import experiments
@@ -10,8 +8,7 @@ from agentkit.ui.experiments import history, setup, status
 
 
 def draw() -> None:
-    style = files(__package__).joinpath("style.css").read_text(encoding="utf-8")
-    st.html(f"<style>{style}</style>")
+    st.html(f"<style>{panel.asset('experiments/style.css')}</style>")
     with st.container(horizontal_alignment="center"), st.container(width=1200):
         if wanted := st.query_params.get("experiment"):
             st.button(
@@ -22,6 +19,7 @@ def draw() -> None:
             )
             status.draw(experiments.get(wanted))
             return
+        st.session_state.pop("opened_run", None)
         with panel.reported():
             setup.draw()
         history.draw()

@@ -8,6 +8,8 @@ from agentkit.ui import panel
 from agentkit.ui.experiments import grid, tables
 
 _VARIANTS_BESIDE_CHARTS = 2
+_COLOURS = ["#5468e8", "#d97a1e", "#1f9e74", "#d1508f", "#8f63d9", "#2a9bc4", "#8a8f3c"]
+"""Mid-tones, which show on the light and on the dark background."""
 
 
 def draw(results: Results) -> None:
@@ -47,7 +49,9 @@ def _charts(results: Results) -> None:
     measure = st.selectbox(
         "Chart", measured, format_func=lambda key: MEASURES[key].label, label_visibility="collapsed"
     )
-    st.altair_chart(charts.measure_chart(results, measure), width="stretch")
+    drawn = [charts.measure_chart(results, measure)]
     paired = {"accuracy": results.comparisons, "fabrication_rate": results.fabrication_comparisons}
     if any(pair.interval for pair in paired.get(measure, ())):
-        st.altair_chart(charts.difference_chart(paired[measure]), width="stretch")
+        drawn.append(charts.difference_chart(paired[measure]))
+    for chart in drawn:
+        st.altair_chart(chart.configure_range(category=_COLOURS), width="stretch")

@@ -8,6 +8,7 @@ from agentkit.models.connections import Connection, Kind
 from agentkit.models.keys import checked
 from agentkit.ui import panel, session
 from agentkit.ui.settings.key_menu import KeySlot, key_fields, require_own_installation
+from agentkit.ui.settings.layout import confirmed
 
 _STARTING_POINTS = {
     "Ollama": ("ollama", "http://localhost:11434/v1"),
@@ -34,9 +35,13 @@ def add() -> None:
 def edit(connection: Connection) -> None:
     st.caption("A key belongs to its address: with a new address, give the key again.")
     _form(connection.name, connection.base_url, before=connection)
+    if confirmed("Remove", f"Remove {connection.name} and its key?", "connection"):
+        with panel.reported():
+            _remove(connection)
+            st.rerun()
 
 
-def remove(connection: Connection) -> None:
+def _remove(connection: Connection) -> None:
     require_own_installation("remove connections")
     connections.remove_connection(connection.name)
     _forget_in_session(connection)

@@ -71,9 +71,10 @@ def key_fields(label: str) -> tuple[str, bool]:
     """The key, and whether to save it."""
     key = st.text_input(label, type="password", autocomplete="off")
     save = not access.is_shared() and st.checkbox(
-        "Save it on this computer", help="In a file that only your account can read."
+        "Save the key on this computer", help="In a file that only your account can read."
     )
-    st.caption(f"{'It' if access.is_shared() else 'If not saved, it'} is gone when you reload.")
+    unless = "" if access.is_shared() else " unless you save it"
+    st.caption(f"The key is gone when you reload this tab{unless}.")
     return key, save
 
 

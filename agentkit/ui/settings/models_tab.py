@@ -9,10 +9,9 @@ from agentkit.models.embedded.sources import model_file
 from agentkit.models.resolve import EMBEDDED
 from agentkit.ui import access, downloads, draft, panel, session
 from agentkit.ui.navigation import go_to
-from agentkit.ui.playground.fields import change
 from agentkit.ui.settings import connection_form
 from agentkit.ui.settings.key_menu import KeySlot, key_menu
-from agentkit.ui.settings.layout import card, confirmed, row, section
+from agentkit.ui.settings.layout import card, row, section
 
 
 def draw() -> None:
@@ -59,12 +58,9 @@ def _connection(connection: Connection) -> None:
         testing = st.button("Test", key=f"test_{name}")
         key_menu(slot)
         choosing = st.popover("Use", key=f"use_{name}")
-        if name != "openai" and not access.is_shared():
-            if st.button("Edit", key=f"edit_{name}"):
-                connection_form.edit(connection)
-            if confirmed("Remove", f"Remove {name} and its key?", f"connection_{name}"):
-                connection_form.remove(connection)
-                st.rerun()
+        editable = name != "openai" and not access.is_shared()
+        if editable and st.button("Edit", key=f"edit_{name}"):
+            connection_form.edit(connection)
     if testing:
         _test(connection)
     with choosing, st.container(width=320):
@@ -106,7 +102,9 @@ def _test(connection: Connection) -> None:
 
 def _playground_button(model: str, place: str) -> None:
     if st.button("Open in Playground", key=f"open_{place}", disabled=not model):
-        change(draft.current(), {"model": model})
+        draft.current().fields["model"] = model
+        draft.current().refresh_widgets()
+        draft.store()
         go_to("playground")
 
 

@@ -15,6 +15,7 @@ _TABS = {
 
 
 def draw() -> None:
+    st.html(f"<style>{panel.asset('settings/style.css')}</style>")
     with st.container(horizontal_alignment="center"), st.container(width=900):
         tabs = st.tabs(list(_TABS), key="tab", on_change="rerun", bind="query-params")
         for tab, content in zip(tabs, _TABS.values(), strict=True):
