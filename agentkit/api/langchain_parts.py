@@ -62,10 +62,8 @@ def load_tools(
             written = json.dumps(arguments, ensure_ascii=False)
             return from_text(toolbox.read_call(function["name"], written)[1])
 
-        shared = {
-            "description": function["description"],
-            "metadata": {"signature": texts.get(spec.use, ToolText()).signature},
-        }
+        metadata = {"name": spec.name, "signature": texts.get(spec.use, ToolText()).signature}
+        shared = {"description": function["description"], "metadata": metadata}
         if native:
             name, schema = function["name"], function["parameters"]
             return StructuredTool(name=name, args_schema=schema, func=from_arguments, **shared)

@@ -16,7 +16,7 @@ from agentkit.presets.schema import BUILT_IN_TOOLS, Labels, Preset, ToolSpec
 from agentkit.tools.catalog import kind_of
 
 _PARTS_MODULE = "agentkit.api.langchain_parts"
-_TAKEN_NAMES = ("self", "help", "callbacks", "completion", "intermediate_steps")
+_TAKEN_NAMES = ("self", "help", "stop", "callbacks", "completion", "intermediate_steps")
 """Inputs that LangChain, argparse or the script itself would take for their own."""
 _OPENAI_MOST_STOPS = 4
 
@@ -148,7 +148,8 @@ class _Script:
         preset, lines, values = self.preset, [], dict[str, Any]()
         used = template.placeholders(self._template(), "The template")
         if "tools" in used:
-            fields = {"name": "t.name", "description": "t.description"}
+            name = 't.metadata["name"]' if self.native else "t.name"
+            fields = {"name": name, "description": "t.description"}
             template.render(preset.tool_line, "tool_line", fields | {"signature": ""})
             if "signature" in template.placeholders(preset.tool_line, "tool_line"):
                 fields["signature"] = 't.metadata["signature"]'
