@@ -1,6 +1,6 @@
 format: 1
 about: Two search tools, told apart only by their descriptions and the examples. One reads a local collection, the other the web.
-prefix: 'Answer the question. Look it up first, with the tool that fits:'
+prefix: 'Answer the question. Search once, with the tool that fits, then answer:'
 format_instructions: |-
   Follow the examples. The action is always one of [{tool_names}].
 
@@ -8,17 +8,25 @@ format_instructions: |-
   Thought: This is not about agents, so I search the web.
   Action: Search
   Action Input: Marie Curie birthplace
-  Observation: Marie Curie was a physicist, born in Warsaw in 1867.
-  Thought: I have the answer.
-  Final Answer: She was born in Warsaw.
+  Observation: Marie Curie
+  Marie Curie was a physicist, born in Warsaw in 1867.
+
+  Pierre Curie
+  Pierre Curie was a physicist from Paris.
+  Thought: I now know the final answer.
+  Final Answer: Marie Curie was born in Warsaw.
 
   Question: What does an agent's tool do?
   Thought: This is about agents, so I search the documents.
   Action: Documents
   Action Input: what an agent's tool does
-  Observation: A tool takes a text and returns a result.
-  Thought: I have the answer.
-  Final Answer: It takes a text and returns a result.
+  Observation: Source: tools.md
+  A tool takes a text and returns a result.
+
+  Source: models.md
+  A model writes text.
+  Thought: I now know the final answer.
+  Final Answer: An agent's tool takes a text and returns a result.
 suffix: |-
   Question: {input}
   Thought:{agent_scratchpad}
@@ -33,7 +41,6 @@ tools:
   name: Search
   description: Searches the web for everything else. The input is a search query.
   max_chars: 1200
-dialect: react
 stop:
 - "\nQuestion:"
 questions:

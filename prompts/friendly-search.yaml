@@ -1,20 +1,24 @@
 format: 1
 about: The suffix is the last instruction that the model reads, which makes it the place to set the tone.
-prefix: 'You help people find things out. Check every fact with this tool:'
+prefix: 'You help people find things out. Search once, then answer. This is your tool:'
 format_instructions: |-
   Follow the example. The action is always one of [{tool_names}].
 
   Question: Where was Marie Curie born?
+  (Make your final answer warm and welcoming.)
   Thought: I should look that up.
   Action: Search
   Action Input: Marie Curie birthplace
-  Observation: Marie Curie was a physicist, born in Warsaw in 1867.
-  Thought: I can answer now, in a warm tone.
+  Observation: Marie Curie
+  Marie Curie was a physicist, born in Warsaw in 1867.
+
+  Pierre Curie
+  Pierre Curie was a physicist from Paris.
+  Thought: I now know the final answer.
   Final Answer: Happy to help! Marie Curie was born in Warsaw.
 suffix: |-
-  Search first. Then make your final answer warm and welcoming.
-
   Question: {input}
+  (Make your final answer warm and welcoming.)
   Thought:{agent_scratchpad}
 tools:
 - use: serpapi

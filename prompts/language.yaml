@@ -1,6 +1,6 @@
 format: 1
 about: Any {name} in a template becomes an input. Here {language} sets the language of the answer, while the labels stay in English.
-prefix: 'Answer the question in the language that is asked for. Check every fact with this tool:'
+prefix: 'Answer the question in the language that is asked for. Search once, then answer. This is your tool:'
 format_instructions: |-
   Follow the example. The action is always one of [{tool_names}].
 
@@ -8,8 +8,12 @@ format_instructions: |-
   Thought: I should look that up.
   Action: Search
   Action Input: Marie Curie birthplace
-  Observation: Marie Curie was a physicist, born in Warsaw in 1867.
-  Thought: I translate the answer into German.
+  Observation: Marie Curie
+  Marie Curie was a physicist, born in Warsaw in 1867.
+
+  Pierre Curie
+  Pierre Curie was a physicist from Paris.
+  Thought: I now know where Marie Curie was born. I say it in German.
   Final Answer: Marie Curie wurde in Warschau geboren.
 suffix: |-
   Question: {input} (Answer in {language}.)

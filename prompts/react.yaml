@@ -8,4 +8,4 @@ tools:
   description: Works out one arithmetic expression, such as 12 * (3 + 4).
 questions:
 - What is 37593 * 67?
-- What is 918273 / 27?
+- What is 918270 / 27?

@@ -22,4 +22,4 @@ stop:
 - "\nQuestion:"
 questions:
 - What is playground in reverse?
-- Write Scratchpad backwards.
+- Write kaleidoscope backwards.
