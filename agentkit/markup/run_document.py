@@ -22,6 +22,7 @@ _HEAD = """<!doctype html>
 :root { color-scheme: light dark; font-family: system-ui, sans-serif }
 body { max-width: 80rem; margin: 2rem auto; padding: 0 1.2rem }
 h1 { font-size: 24px; white-space: pre-wrap; margin: 2px 0 12px }
+.ak .ak-rows > div { grid-template-columns: 96px minmax(0, 1fr) }
 h2 { font-size: 17px; margin: 26px 0 8px }
 </style>"""
 

@@ -80,7 +80,7 @@ def _filter(name: str) -> dict[str, Any]:
 
 
 def _filters(choices: runs.Choices) -> dict[str, Any]:
-    search, *columns, calendar = st.columns([2.6, 1.7, 1.7, 1.7, 1.7, 2.4], gap="xsmall")
+    search, *columns, calendar = st.columns([2.6, 1.6, 1.6, 1.6, 1.6, 2.8], gap="xsmall")
     found: dict[str, Any] = {
         "text": search.text_input(
             "Search",

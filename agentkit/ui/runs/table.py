@@ -32,9 +32,9 @@ def _row(run: RunSummary, selected: bool, zone: tzinfo | None) -> str:
     )
     question = button(run.question[:_CHARS].strip() or "No question", do="open", run=run.id)
     remarks = [
-        "★" * (run.rating or 0),
-        f"Rerun from step {run.parent.step + 1}" if run.parent else "",
         f"→ {run.answer[:80]}" if run.answer else "",
+        f"Rerun from step {run.parent.step + 1}" if run.parent else "",
+        "★" * (run.rating or 0),
         f"Note: {run.note[:_CHARS]}" if run.note else "",
     ]
     badge = f'<span class="ak-badge ak-{run.outcome}">{words.OUTCOMES[run.outcome]}</span>'
@@ -42,7 +42,7 @@ def _row(run: RunSummary, selected: bool, zone: tzinfo | None) -> str:
         tick,
         question + _under(" · ".join(filter(None, remarks))),
         f'<div class="ak-head">{badge}</div>' + _under(", ".join(map(title, run.findings[:5]))),
-        escape(run.preset or "Unnamed") + _under(f"{run.model} · stop {run.stop_mode}"),
+        escape(run.preset or "Unnamed") + _under(f"Stop: {run.stop_mode} · {run.model}"),
         run_facts.moment(run.started_at, zone) + _under(run.author or ""),
         run_facts.short_tokens(run.usage) + _under("estimated" * run.usage.estimated),
         words.seconds(run.seconds) + _under(f"{run.steps} step{'' if run.steps == 1 else 's'}"),
