@@ -89,8 +89,8 @@ def facts(summary: RunSummary, zone: tzinfo | None = None) -> dict[str, str]:
 
 
 def noted(summary: RunSummary) -> NotedRun:
-    fields = dict(runs.get(summary.id)) | {"note": summary.note, "rating": summary.rating}
-    return NotedRun.model_construct(**fields)
+    run = dict(runs.get(summary.id))
+    return NotedRun.model_construct(**run, note=summary.note, rating=summary.rating)
 
 
 def export_runs(ids: str | Iterable[str], format: Format = "json") -> str:

@@ -29,7 +29,7 @@ class NotedRun(Run):
     """A run with what people have said about it."""
 
     note: str = ""
-    rating: Annotated[int, Field(ge=1, le=5, strict=True)] | None = None
+    rating: Annotated[int, Field(ge=1, le=5)] | None = None
 
     @property
     def run(self) -> Run:
@@ -116,11 +116,14 @@ def _check_shape(value: Any, source: str, depth: int = 1) -> None:
 
 def _check_format(data: Any, source: str) -> None:
     found = data.get("format", FORMAT) if isinstance(data, dict) else FORMAT
-    if found != FORMAT:
+    if found == FORMAT:
+        return
+    if isinstance(found, int) and found > FORMAT:
         raise InputError(
             f"{source} has format {str(found)[:20]}, and this version reads format {FORMAT}. "
             "Upgrade ReAct Playground to import it."
         )
+    raise InputError(f"{source} has the format {found!r:.20}, not the number {FORMAT}. {_ADVICE}")
 
 
 def _run(entry: Any, source: str) -> NotedRun:
@@ -142,11 +145,14 @@ def _run(entry: Any, source: str) -> NotedRun:
 def _faults(run: Run) -> Iterator[str]:
     if run.outcome == "running":
         yield "its outcome is running, and only a run that has ended can be imported"
+    for part in ("prefix", "format_instructions", "suffix", "model"):
+        if part not in run.preset.model_fields_set:
+            yield f"its preset has no {part}"
     if not 1971 <= run.started_at.year <= 2999:
         yield f"it started in the year {run.started_at.year}"
     if run.parent and not re.fullmatch("[0-9a-f]{32}", run.parent.run_id):
         yield "its parent's id is not 32 hexadecimal digits"
-    yield from _impossible("it", [run.seconds, run.parent and run.parent.step])
+    yield from _impossible("it", [run.seconds, run.parent.step if run.parent else 0])
     for position, step in enumerate(run.steps):
         yield from _step_faults(f"step {position + 1}", step, position)
 
@@ -160,7 +166,7 @@ def _step_faults(name: str, step: Step, position: int) -> Iterator[str]:
         yield f"{name} has a span that is negative or ends before it starts"
     if not all(0 < len(finding.kind) <= _LONGEST_KIND for finding in step.findings):
         yield f"{name} has a finding whose kind is not 1 to {_LONGEST_KIND} characters long"
-    yield from _impossible(name, [step.tool_result and step.tool_result.seconds])
+    yield from _impossible(name, [step.tool_result.seconds if step.tool_result else 0])
     for call in (step, *step.nested):
         tokens = call.usage.input_tokens, call.usage.output_tokens
         yield from _impossible(name, [call.seconds, call.first_token_seconds, call.cut_at, *tokens])

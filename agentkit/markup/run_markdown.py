@@ -64,7 +64,7 @@ def _step(step: Step) -> Iterator[str]:
             None if step.cut_at is None else step.completion[step.cut_at :],
         ),
         *(("tool call", f"{call.name}({call.arguments})") for call in step.tool_calls),
-        ("action", step.action and f"{step.action.tool}: {step.action.input}"),
+        ("action", f"{step.action.tool}: {step.action.input}" if step.action else None),
         *(("nested call", f"{call.prompt}\n→\n{call.completion}") for call in step.nested),
         ("observation", step.observation),
         *(("invented by the model", f"{i.text}\n{words.check(i)}") for i in step.inventions),

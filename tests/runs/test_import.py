@@ -68,6 +68,8 @@ REFUSED = [
     (entry(format=2, colour="red"), "format 2.*Upgrade"),
     (entry(preset={"format": 2}), "format 2.*Upgrade"),
     (entry(preset={"api_key": "x"}), "unknown key"),
+    (entry(preset={}), "preset has no prefix"),
+    (entry(format="1"), "not the number 1"),
     (entry(id="../x"), "id"),
     (entry(note="x" * 10_001), "A note has at most"),
     (entry(rating=9), "rating"),

@@ -1,12 +1,15 @@
 import json
 import re
+from contextlib import closing
+from datetime import date
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
-from streamlit.testing.v1.util import patch_config_options
 
 import agentkit
+from agentkit.agent.events import RunStarted
 from agentkit.agent.records import Run
 from agentkit.store import runs
 from agentkit.ui import access
@@ -14,11 +17,15 @@ from tests.runs.samples import as_file, entry, hostile_entry, store
 from tests.support.app import ROOT, choose
 
 
+@pytest.fixture(autouse=True)
+def _admitted(monkeypatch):
+    monkeypatch.setattr(access, "refusal", lambda: None)
+
+
 def runs_page(**query):
     app = AppTest.from_file(ROOT / "app.py", default_timeout=60).switch_page("pages/runs.py")
     app.query_params.update(query)
-    with patch_config_options({"server.address": "localhost"}):
-        assert not app.run().exception
+    assert not app.run().exception
     return app
 
 
@@ -37,12 +44,25 @@ def test_empty_unknown_odd_and_experiments_runs_are_drawn():
     graded = Run(question="Why?", preset=runs.get(odd_id).preset, outcome="answered")
     runs.save_many([graded], experiment_id="e" * 32)
     assert runs_page(run=graded.id).tabs
+    going = Run(question="Why?", preset=graded.preset)
+    with closing(runs.recorded(iter([RunStarted(going)]))) as events:
+        next(events)
+        assert button(runs_page(run=going.id), "Open in Playground").disabled
+
+
+def test_dates_filter_and_filters_clear():
+    store(entry(started_at="2024-05-10T12:00:00Z"))
+    app = runs_page()
+    app.date_input[0].set_value((date(2024, 5, 12), date(2024, 5, 20))).run()
+    assert not button(app, "Clear the filters").click().run().exception
+    assert app.date_input[0].value == ()
+    app.date_input[0].set_value((date(2024, 5, 9), date(2024, 5, 11))).run()
+    assert "Clear the filters" not in [each.label for each in app.button]
 
 
 def test_on_a_shared_server_only_the_author_can_delete(monkeypatch):
     [theirs], [nobodys] = store(entry(), author="editor@example.com"), store(entry())
     [mine] = store(entry(), author="reviewer@example.com")
-    monkeypatch.setattr(access, "refusal", lambda: None)
     monkeypatch.setattr(access, "is_shared", lambda: True)
     monkeypatch.setattr(access, "author", lambda: "reviewer@example.com")
     pages = (runs_page(run=run_id) for run_id in (theirs, nobodys, mine))

@@ -121,10 +121,11 @@ def _family(summary: RunSummary) -> list[str]:
 
 
 def _remarks(summary: RunSummary) -> None:
-    # The stored values are put in at each draw, as someone else may have changed them.
     stars, note = f"runs_stars_{summary.id}", f"runs_note_{summary.id}"
-    st.session_state[stars] = summary.rating - 1 if summary.rating else None
-    st.session_state[note] = summary.note
+    # Someone else may have changed them. Setting an unchanged one would wipe what is being typed.
+    for key, stored in ((stars, summary.rating and summary.rating - 1), (note, summary.note)):
+        if st.session_state.get(key) != stored:
+            st.session_state[key] = stored
     st.text_area(
         "Note",
         placeholder="Add a note",

@@ -99,7 +99,7 @@ def _filters(choices: runs.Choices) -> dict[str, Any]:
         found[name] = column.selectbox(
             name.title(), options, None, label, placeholder=name.title(), **_filter(name)
         )
-    days = calendar.date_input("Dates", (), format="YYYY-MM-DD", **_filter("dates"))
+    days = calendar.date_input("Dates", [], format="YYYY-MM-DD", **_filter("dates"))
     for name, day, moment in zip(("since", "until"), days, (time.min, time.max), strict=False):
         found[name] = datetime.combine(day, moment, place.zone())
     return found
