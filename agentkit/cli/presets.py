@@ -98,6 +98,11 @@ def import_presets(
             text.say(f"Saved as {version.reference}")
         if not version.preset.tools:
             complain(f"{version.name} has no tools. Add them in the app, or import with --base.")
+        if version.preset.suffix.rpartition("{agent_scratchpad}")[2].isspace():
+            complain(
+                f"{version.name} has a newline or space after {{agent_scratchpad}}, which the "
+                "model will read. If an editor added it, remove it."
+            )
 
 
 @app.command()

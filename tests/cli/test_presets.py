@@ -142,6 +142,12 @@ def test_a_template_that_looks_like_yaml_can_be_forced():
     assert command("prompt", "brief", "Hi").stdout.startswith("system: Be brief.")
 
 
+def test_a_templates_final_newline_is_kept_and_pointed_out():
+    assert bring(TEMPLATE, "--base", "react").stderr == ""
+    assert "newline" in bring(f"{TEMPLATE}\n", "--base", "react").stderr
+    assert command("prompt", "brief", "Hi").stdout.endswith("T:\n")
+
+
 def test_a_langsmith_prompt(monkeypatch):
     manifest = dumpd(PromptTemplate.from_template(TEMPLATE))
     with Service() as service:
