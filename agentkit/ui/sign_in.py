@@ -17,6 +17,7 @@ _ACCOUNT_STYLE = """
 [data-testid="stLayoutWrapper"]:has(> .st-key-account) {
   position: fixed; top: 0.75rem; right: 3.4rem; width: auto; z-index: 999991;
 }
+[data-testid="stMainMenu"] { margin-left: 7rem; }
 """
 
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable
-from pathlib import PurePath
 
 import streamlit as st
 
+from agentkit.api.sharing import name_from_file, read_presets
 from agentkit.errors import InputError
-from agentkit.presets import files, langchain_import, links, plain_yaml
+from agentkit.presets import langchain_import, links, plain_yaml
 from agentkit.presets.schema import BUILT_IN_TOOLS, Preset, ToolSpec
 from agentkit.store import versions
 from agentkit.ui import access, panel, session
@@ -55,19 +55,13 @@ def _ask() -> None:
 def _file() -> list[Preset]:
     upload = st.file_uploader(
         "YAML with one preset or many, or a prompt that LangChain saved",
-        ["yaml", "yml", "json"],
+        ["yaml", "yml", "json", "txt"],
         max_upload_size=plain_yaml.MAX_BYTES // 10**6,
     )
     if upload is None:
         return []
-    data, stem = upload.getvalue(), PurePath(upload.name).stem[:190]
-    if langchain_import.is_saved_prompt(data):
-        return [langchain_import.from_file(data, upload.name, _base(stem))]
-    found = files.loads(data, upload.name)
-    return [
-        preset.changed({"name": preset.name or (f"{stem}-{n}" if len(found) > 1 else stem)})
-        for n, preset in enumerate(found, 1)
-    ]
+    name = name_from_file(upload.name)
+    return read_presets(upload.getvalue(), upload.name, default_name=name, base=_base())
 
 
 def _template() -> list[Preset]:
@@ -76,7 +70,7 @@ def _template() -> list[Preset]:
         uses = st.multiselect("Tools, if it holds `{tools}`", BUILT_IN_TOOLS, "calculator")
         if not st.form_submit_button("Read", type="primary"):
             return []
-    return [langchain_import.from_template(text, _base("", tuple(uses)))]
+    return [langchain_import.from_template(text, _base(tuple(uses)))]
 
 
 def _link() -> list[Preset]:
@@ -97,12 +91,12 @@ def _langsmith() -> list[Preset]:
             return []
     key = session.keyring().get("LANGSMITH_API_KEY")
     with st.spinner("Asking LangSmith"):
-        return [langchain_import.from_langsmith(name, key, _base(""))]
+        return [langchain_import.from_langsmith(name, key, _base())]
 
 
-def _base(name: str, uses: tuple[str, ...] = ("calculator",)) -> Preset:
+def _base(uses: tuple[str, ...] = ("calculator",)) -> Preset:
     """A LangChain prompt brings no tools, so it gets one to try it with."""
-    return Preset(name=name, tools=tuple(ToolSpec(use=use) for use in uses))
+    return Preset(tools=tuple(ToolSpec(use=use) for use in uses))
 
 
 def _confirm_many(found: list[Preset]) -> None:

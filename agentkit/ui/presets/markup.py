@@ -55,15 +55,20 @@ def cell(text: object) -> str:
 
 
 def table(headings: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
-    """The cells are HTML."""
-    head = "".join(f"<th>{heading}</th>" for heading in headings)
-    body = "".join("<tr>" + "".join(f"<td>{c}</td>" for c in row) + "</tr>" for row in rows)
+    """The cells are HTML. A column with nothing in it is left out."""
+    cells = [list(row) for row in rows]
+    used = [n for n in range(len(headings)) if any(row[n] for row in cells)]
+    head = "".join(f"<th>{headings[n]}</th>" for n in used)
+    body = "".join("<tr>" + "".join(f"<td>{row[n]}</td>" for n in used) + "</tr>" for row in cells)
     return f'<table class="ak-table"><tr>{head}</tr>{body}</table>'
 
 
 def tools(preset: Preset) -> str:
-    rows = (map(cell, (tool.name, tool.use, tool.description)) for tool in preset.tools)
-    return table(("Tool", "Uses", "Description"), rows)
+    rows = (
+        [f"<b>{escape(tool.name)}</b>{aside(tool.use)}\n{cell(tool.description)}"]
+        for tool in preset.tools
+    )
+    return table(["Tools"], rows)
 
 
 def settings(preset: Preset) -> str:

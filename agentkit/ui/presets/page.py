@@ -62,7 +62,8 @@ def _draw_list(reference: str | None) -> str | None:
         ):
             sharing.open_export(text, source, archived)
     if page.items:
-        reference = page.items[0].reference if reference is None else reference
+        if reference is None:
+            reference = next((e for e in page.items if e.preset), page.items[0]).reference
         rows = markup.entries(page.items, reference.partition("@")[0])
         if request := panel.panel([rows], "preset_list"):
             addresses.show(str(request.get("show")))
