@@ -47,7 +47,7 @@ def _serve(run_page: Callable[[], None]) -> None:
     if address := access.author():
         sign_in.draw_account(address)
     script = panel.asset("page.js").replace("BROWSER_ID", session.browser_id())
-    st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+    st.html(f"<script>{script}{panel.asset('theme.js')}</script>", unsafe_allow_javascript=True)
     token = _navigating.set(True)
     try:
         run_page()
