@@ -9,6 +9,7 @@ from typing import Any
 
 from agentkit.cancellation import Cancellation, CancelledError
 from agentkit.errors import AgentkitError, InputError
+from agentkit.models.connections import openai_connection
 from agentkit.models.keys import Keyring, redact
 from agentkit.presets.prompt import ToolText
 from agentkit.presets.schema import BUILT_IN_TOOLS, ToolSpec
@@ -90,7 +91,7 @@ class Toolbox:
     def _key(self, spec: ToolSpec, kind: Kind) -> str:
         if kind.key is None:
             return ""
-        if key := self._keyring.get(kind.key):
+        if key := _find_key(self._keyring, kind.key):
             return key
         raise InputError(
             f'The tool "{spec.name}" needs a key. Set {kind.key}, enter it on the Settings page, '
@@ -103,7 +104,8 @@ class Toolbox:
             request = ToolRequest(text, spec, context, self._key(spec, kind))
             if kind.instant:
                 return ToolResult(text=entry_point(kind.module, "run")(request))
-            secrets = [*self._keyring.typed.values(), *map(self._keyring.get, _USUAL_KEYS)]
+            usual = (_find_key(self._keyring, name) for name in _USUAL_KEYS)
+            secrets = [*self._keyring.typed.values(), self._keyring.get("OPENAI_API_KEY"), *usual]
             if kind.prepares:
                 _on_thread(entry_point(kind.module, "prepare"), request, PREPARATION_SECONDS)
             result = _on_thread(entry_point(kind.module, "run"), request, spec.timeout)
@@ -126,7 +128,12 @@ def tool_texts(specs: Sequence[ToolSpec]) -> dict[str, ToolText]:
 def missing_key(spec: ToolSpec, keyring: Keyring) -> str | None:
     """The name of the key that the tool needs and lacks."""
     kind = _kind_if_known(spec)
-    return kind.key if kind and kind.key and not keyring.get(kind.key) else None
+    return kind.key if kind and kind.key and not _find_key(keyring, kind.key) else None
+
+
+def _find_key(keyring: Keyring, name: str) -> str | None:
+    """OpenAI's key belongs to its connection, and so to that connection's address."""
+    return openai_connection().key(keyring) if name == "OPENAI_API_KEY" else keyring.get(name)
 
 
 def keyless_substitute(spec: ToolSpec) -> ToolSpec:

@@ -10,6 +10,8 @@ from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from agentkit.cancellation import Cancellation
 from agentkit.errors import InputError, ModelError
+from agentkit.models.connections import openai_connection
+from agentkit.models.keys import save_key
 from agentkit.tools.documents import fetching, local_model, storage
 from agentkit.tools.documents.library import add_documents, delete_collection, list_collections
 from agentkit.tools.documents.reading import read_file
@@ -133,6 +135,13 @@ def test_embeddings_cannot_be_mixed_and_need_a_good_key(openai, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-wrong-key")
     with pytest.raises(ModelError, match="did not accept the key"):
         add_documents("notes", [("b.txt", b"text")])
+
+
+def test_a_search_takes_the_key_of_the_openai_connection(call, openai, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+    save_key(openai_connection().key_name, openai.key)
+    add_documents("notes", [("a.txt", b"Owls hunt.")], embeddings="openai")
+    assert "Owls hunt." in call("documents", "owls", collection="notes").text
 
 
 def test_a_newer_or_damaged_collection_is_explained():
