@@ -148,7 +148,6 @@ def test_runs_equal_langchains(server, tools, calls, dialect, kind):
     assert len(+met) == 6, met
 
 
-@pytest.mark.xfail(strict=True, reason="An argument with no annotation is read as JSON.")
 def test_a_tool_without_annotations_gets_its_input_as_text(server, tools, calls):
     @tool
     def echo(text):

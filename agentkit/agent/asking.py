@@ -20,7 +20,7 @@ from agentkit.models.calls import (
 from agentkit.models.refusals import MANY_STOPS, RefusedError
 from agentkit.presets.schema import Labels, Preset, StopMode
 
-_OPENAI_MOST_STOPS = 4
+OPENAI_MOST_STOPS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +64,7 @@ def ask(model: Model, call: ModelCall, stops: Stops, request: Request) -> Genera
         call.stop_refused = bool(asked_for) and "stop" in refused
         call.stop = () if call.stop_refused else asked_for
         if MANY_STOPS in refused:
-            call.stop = call.stop[:_OPENAI_MOST_STOPS]
+            call.stop = call.stop[:OPENAI_MOST_STOPS]
         try:
             yield from _receive(model, call, stops, request, unsent=call.stop != asked_for)
             return

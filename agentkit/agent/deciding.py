@@ -8,7 +8,7 @@ from agentkit.agent.records import Action, Failure, Step
 from agentkit.agent.setup import Agent
 from agentkit.agent.transcript import waiting_call
 
-_MOST_UNUSABLE_IN_A_ROW = 3
+MOST_UNUSABLE_IN_A_ROW = 3
 
 
 def decide(agent: Agent, steps: Sequence[Step]) -> tuple[Reading, Failure | None]:
@@ -27,8 +27,8 @@ def decide(agent: Agent, steps: Sequence[Step]) -> tuple[Reading, Failure | None
     step.action, step.answer, step.kept = reading.action, reading.answer, reading.kept
     if step.action or step.answer is not None or is_fabricated(agent, step):
         return reading, None
-    recent = steps[-_MOST_UNUSABLE_IN_A_ROW:]
-    if len(recent) == _MOST_UNUSABLE_IN_A_ROW and not any(s.action for s in recent):
+    recent = steps[-MOST_UNUSABLE_IN_A_ROW:]
+    if len(recent) == MOST_UNUSABLE_IN_A_ROW and not any(s.action for s in recent):
         return reading, Failure(
             kind="parse",
             message=f"The model gave neither an action nor an answer {len(recent)} times in a "

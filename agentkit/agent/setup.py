@@ -8,7 +8,7 @@ from agentkit.models.calls import Model
 from agentkit.models.keys import Keyring
 from agentkit.models.resolve import EMBEDDED, is_completion_model, open_model
 from agentkit.presets import template
-from agentkit.presets.prompt import Prompt, ToolText, assemble, used_placeholders
+from agentkit.presets.prompt import Prompt, ToolText, assemble, retry_text, used_placeholders
 from agentkit.presets.schema import Preset
 from agentkit.tools.sharing import SharedResults
 from agentkit.tools.toolbox import Toolbox, tool_texts
@@ -40,10 +40,8 @@ def build_agent(
     _check_dialect(preset)
     toolbox = Toolbox(preset.tools, keyring, results)
     toolbox.check()
-    words = {**dict(preset.labels), "tool_names": ", ".join(preset.tool_names)}
-    retry_message = template.render(preset.retry_message, "retry_message", words)
     model = open_model(preset.model, keyring, preset.sampling)
-    return Agent(preset, model, toolbox, tool_texts(preset.tools), retry_message, stream)
+    return Agent(preset, model, toolbox, tool_texts(preset.tools), retry_text(preset), stream)
 
 
 def _check_dialect(preset: Preset) -> None:

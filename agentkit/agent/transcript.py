@@ -1,5 +1,6 @@
 """How the steps so far become the next prompt."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -50,7 +51,7 @@ def conversation(prompt: Prompt, steps: Sequence[Step]) -> tuple[dict[str, Any],
                 {
                     "type": "function",
                     "id": call.id,
-                    "function": {"name": call.name, "arguments": call.arguments},
+                    "function": {"name": call.name, "arguments": _respaced(call.arguments)},
                 }
                 for call in step.tool_calls
             ]
@@ -59,3 +60,11 @@ def conversation(prompt: Prompt, steps: Sequence[Step]) -> tuple[dict[str, Any],
             )
         messages.append({"role": "tool", "tool_call_id": next(ids), "content": step.observation})
     return tuple(messages)
+
+
+def _respaced(arguments: str) -> str:
+    """As LangChain sends them back, having parsed them."""
+    try:
+        return json.dumps(json.loads(arguments), ensure_ascii=False)
+    except (ValueError, RecursionError):
+        return arguments

@@ -15,6 +15,7 @@ from langchain_core.output_parsers import StrOutputParser
 from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool, StructuredTool, Tool
 
+from agentkit.agent.deciding import MOST_UNUSABLE_IN_A_ROW
 from agentkit.agent.parsing import tolerant
 from agentkit.agent.stopping import StopScanner
 from agentkit.agent.wrapper import with_client_stop as with_client_stop
@@ -27,7 +28,7 @@ from agentkit.presets.schema import ToolSpec
 from agentkit.tools.base import ToolContext
 from agentkit.tools.toolbox import Toolbox, tool_texts
 
-_MOST_RETRIES_IN_A_ROW = 2
+_MOST_RETRIES_IN_A_ROW = MOST_UNUSABLE_IN_A_ROW - 1
 _RETRY = "_Exception"
 """The tool that `AgentExecutor` records for a parse error."""
 

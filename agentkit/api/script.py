@@ -7,18 +7,18 @@ import sys
 from itertools import groupby
 from typing import Any
 
+from agentkit.agent.asking import OPENAI_MOST_STOPS
 from agentkit.api.python_source import Code, block, call, literal
 from agentkit.api.script_model import model_source
 from agentkit.models.refusals import MANY_STOPS
 from agentkit.presets import template
-from agentkit.presets.prompt import PARTS, assemble, input_names
+from agentkit.presets.prompt import PARTS, assemble, input_names, retry_text
 from agentkit.presets.schema import BUILT_IN_TOOLS, Labels, Preset, ToolSpec
 from agentkit.tools.catalog import kind_of
 
 _PARTS_MODULE = "agentkit.api.langchain_parts"
 _TAKEN_NAMES = ("self", "help", "stop", "callbacks", "completion", "intermediate_steps")
 """Inputs that LangChain, argparse or the script itself would take for their own."""
-_OPENAI_MOST_STOPS = 4
 
 _TOOL_CALLING = """\
 def answer(inputs):
@@ -171,7 +171,7 @@ class _Script:
         observation = self.preset.observation_stops if self.preset.stop_mode == "server" else ()
         stops = list(dict.fromkeys([*observation, *self.preset.stop]))
         too_many = self.adapts and MANY_STOPS in self.model.refused
-        return stops[:_OPENAI_MOST_STOPS] if too_many else stops
+        return stops[:OPENAI_MOST_STOPS] if too_many else stops
 
     def _tool_calling_agent(self) -> str:
         preset, stops = self.preset, self._sent_stops()
@@ -237,11 +237,10 @@ class _Script:
                 "react": ("output_parsers", "ReActSingleInputOutputParser"),
             }[preset.dialect]
             return f"parser = {self._use(f'langchain_classic.agents.{module}', name)}()"
-        words = {**dict(preset.labels), "tool_names": ", ".join(preset.tool_names)}
         return call(
             f"parser = {self._use(_PARTS_MODULE, 'TolerantParser')}",
             Code("tools"),
-            retry_message=template.render(preset.retry_message, "retry_message", words),
+            retry_message=retry_text(preset),
             **options,
             **({"refuse_inventions": True} if preset.stop_mode == "off" else {}),
         )

@@ -11,6 +11,8 @@ from agentkit.models.refusals import Refusals
 from agentkit.presets.schema import Sampling
 
 CHARS_PER_TOKEN = 4
+COMPLETION_TOKEN_LIMIT = 256
+"""LangChain's default for a completion endpoint."""
 
 
 def estimate_tokens(text: str) -> int:

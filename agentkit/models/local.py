@@ -8,12 +8,11 @@ from functools import lru_cache
 from agentkit.cancellation import Cancellation
 from agentkit.errors import ModelError
 from agentkit.models import embedded
-from agentkit.models.calls import ModelCall, Piece, Request
+from agentkit.models.calls import COMPLETION_TOKEN_LIMIT, ModelCall, Piece, Request
 from agentkit.models.compatible import CompatibleModel
 from agentkit.models.connections import Connection, Kind
 from agentkit.models.refusals import Refusals
 
-_USUAL_REPLY_TOKENS = 256
 _claims: list[int] = []
 _claims_changed = threading.Condition()
 
@@ -51,7 +50,7 @@ def _adapter(endpoint: embedded.Endpoint, kind: Kind) -> CompatibleModel:
 
 
 def _tokens_at_most(call: ModelCall, request: Request) -> int:
-    return len(call.prompt.encode()) // 2 + (request.sampling.max_tokens or _USUAL_REPLY_TOKENS)
+    return len(call.prompt.encode()) // 2 + (request.sampling.max_tokens or COMPLETION_TOKEN_LIMIT)
 
 
 @contextmanager

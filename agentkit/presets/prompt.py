@@ -110,6 +110,11 @@ def assemble(
     return Prompt((*prefix, *lines, *instructions, *gap, *suffix))
 
 
+def retry_text(preset: Preset) -> str:
+    words = {**dict(preset.labels), "tool_names": ", ".join(preset.tool_names)}
+    return template.render(preset.retry_message, "retry_message", words)
+
+
 def _tool_lines(preset: Preset, tool_texts: Mapping[str, ToolText]) -> Iterator[str]:
     for tool in preset.tools:
         own = tool_texts.get(tool.use, ToolText())

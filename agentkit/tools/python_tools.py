@@ -95,7 +95,8 @@ def _arguments(tool: "BaseTool", text: str) -> str | dict[str, Any]:
     if not fields:
         return {}
     first = next(iter(fields))
-    if len(fields) == 1 and fields[first].get("type") == "string":
+    untyped = not fields[first].keys() & {"type", "anyOf", "$ref"}
+    if len(fields) == 1 and (untyped or fields[first].get("type") == "string"):
         return text
     try:
         value = json.loads(text.strip().strip("`").removeprefix("json"))

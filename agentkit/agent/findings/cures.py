@@ -4,6 +4,7 @@ from typing import Any
 
 from agentkit.agent.parsing.reading import Reading
 from agentkit.agent.records import Step
+from agentkit.models.calls import COMPLETION_TOKEN_LIMIT
 from agentkit.presets.schema import Preset
 
 _STOP_FAULTS = frozenset(
@@ -19,7 +20,9 @@ _ROOMY_TOKENS = 1024
 def change_for(kind: str, step: Step, reading: Reading, preset: Preset) -> dict[str, Any] | None:
     if kind == "truncated":
         limit = preset.sampling.max_tokens
-        # With no limit set, it was the server's own or the context that ran out.
+        if limit is None and step.usage.output_tokens == COMPLETION_TOKEN_LIMIT:
+            limit = COMPLETION_TOKEN_LIMIT
+        # Otherwise, with no limit set, it was the server's own or the context that ran out.
         if limit is None or limit >= _MAX_TOKENS or step.finish_reason != "length":
             return None
         return {"sampling": {"max_tokens": min(max(4 * limit, _ROOMY_TOKENS), _MAX_TOKENS)}}

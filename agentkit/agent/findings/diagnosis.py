@@ -66,7 +66,8 @@ def _of_progress(
     step: Step, reading: Reading, preset: Preset, earlier: Sequence[Step]
 ) -> Iterator[Finding]:
     if step.answer is not None:
-        if preset.tools and not step.inventions and not any(s.tool_result for s in earlier):
+        informed = any(s.tool_result or "observation" in s.edited for s in earlier)
+        if preset.tools and not step.inventions and not informed:
             yield finding("no-tool-answer", preset.labels, reading.span)
         return
     for before in earlier:
