@@ -16,6 +16,7 @@ from agentkit.ui import panel
 from agentkit.ui.draft import Draft
 from agentkit.ui.playground import options_tab, stop_tab, tools_tab
 from agentkit.ui.playground.fields import Fields, advise
+from agentkit.ui.presets import draft_actions
 from agentkit.ui.trace.view import shows_whitespace
 
 _MENU_SIZE = 50
@@ -90,6 +91,7 @@ def _preset_menu(draft: Draft) -> None:
         if trouble := st.session_state.get("draft_trouble"):
             panel.say(trouble, "bad")
         with st.container(horizontal=True, gap="xsmall"):
+            draft_actions.draw(draft)
             if draft.edited:
                 with st.popover("Undo edits", size="small", key=f"{draft.widgets}.undo"):
                     st.button("Go back to the preset as it was opened", on_click=drafts.revert)
