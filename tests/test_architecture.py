@@ -15,7 +15,8 @@ LAYERS = [
     {"store", "tracing", "markup"},
     {"experiments"},
     {"api"},
-    {"ui", "cli"},
+    {"ui"},
+    {"cli"},
     {"__init__", "__main__"},
 ]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}

@@ -45,6 +45,9 @@ def ui(
 
     from streamlit.web import cli
 
+    from agentkit.ui import warming
+
+    warming.while_the_browser_loads()
     sys.argv = ["streamlit", "run", str(paths.app_folder() / "app.py"), *flags]
     cli.main(prog_name="streamlit")
 

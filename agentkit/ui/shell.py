@@ -7,7 +7,7 @@ import streamlit as st
 
 from agentkit.api.environment import load_environment
 from agentkit.markup.text import stylesheet
-from agentkit.ui import access, panel, session, sign_in
+from agentkit.ui import access, panel, session, sign_in, warming
 from agentkit.ui.navigation import PAGES, go_to
 from agentkit.ui.presets import addresses
 from agentkit.ui.trace import dialogs
@@ -16,7 +16,8 @@ _navigating: ContextVar[bool] = ContextVar("navigating", default=False)
 
 
 def run_app() -> None:
-    st.set_page_config(page_icon=panel.asset("icon.svg"), layout="wide", initial_sidebar_state=380)
+    # With no icon of its own, the tab would fetch the page's icon from Google.
+    st.set_page_config(page_icon="🛑", layout="wide", initial_sidebar_state=380)
     pages = [
         st.Page(
             f"pages/{name}.py",
@@ -30,7 +31,8 @@ def run_app() -> None:
     # The default page answers only at the root, and people will type its name all the same.
     alias = st.Page(lambda: go_to("playground"), url_path="playground", visibility="hidden")
     chosen = st.navigation([*pages, alias], position="top")
-    st.logo(panel.asset("logo.svg"), size="medium")
+    # Not an image, for which Streamlit would load NumPy and Pillow. The name is in page.css.
+    st.logo(":material/rule:")
     st.html(f"<style>{stylesheet()}{panel.asset('page.css')}</style>")
     with panel.reported():
         load_environment()
@@ -65,3 +67,4 @@ def page(draw: Callable[[], None]) -> None:
         access.admit()
         draw()
         dialogs.draw_open()
+    warming.while_the_user_reads()

@@ -54,7 +54,7 @@ def _variables(draft: Draft) -> None:
     fields = Fields(draft, draft.variables, "variables.")
     with st.container(horizontal=True):
         for name, value in readiness.variables(draft).items():
-            st.text_input(f"`{{{name}}}`", value, live="250ms", **fields.bound(name))
+            st.text_input(f"`{{{name}}}`", value, live=True, **fields.bound(name))
 
 
 def _more(draft: Draft, fields: Fields) -> None:

@@ -40,7 +40,7 @@ class Fields:
         st.text_area(label, self.values[name], "content", **self.bound(name), **options)
 
     def line(self, name: str, label: str, **options: Any) -> None:
-        st.text_input(label, self.values[name], live="250ms", **self.bound(name), **options)
+        st.text_input(label, self.values[name], live=True, **self.bound(name), **options)
 
     def number(self, name: str, label: str, low: float, high: float, **options: Any) -> None:
         """Whole numbers if `low` is one. With a placeholder it can be cleared."""

@@ -56,7 +56,7 @@ def _recording(whitespace: bool) -> list[str]:
     runs = [Run.model_validate_json(line) for line in lines]
     command = f'agentkit run calculator "{runs[0].question}" --stop server --stop off'
     label = (
-        '<p class="ak-recorded"><b>Recording</b> of a real comparison on the embedded model. '
-        f"Press Run for your own, or remake it with <code>{escape(command)}</code></p>"
+        '<p class="ak-recorded"><b>Recording</b> of the embedded model. Press Run for your own, '
+        f"or use <code>{escape(command)}</code></p>"
     )
     return [label, *blocks(runs, Look(whitespace, explained=False))]

@@ -47,7 +47,7 @@ def _draw_list(reference: str | None) -> str | None:
             placeholder="Search",
             label_visibility="collapsed",
             icon=":material/search:",
-            live="250ms",
+            live=True,
         )
         place = st.selectbox("Show", _PLACES, label_visibility="collapsed", width=115)
     source, archived, key = _PLACES[place], place == "Archived", f"presets.{place}.{text}"
