@@ -9,6 +9,7 @@ from typing import Any
 from agentkit.agent.records import Run
 from agentkit.errors import InputError
 from agentkit.experiments.tables import (
+    QUESTION_NAMES,
     Table,
     check_size,
     column_key,
@@ -21,7 +22,6 @@ SAMPLES = {
     "word-problems": "Short problems of two or three steps. For a preset with a calculator.",
 }
 _SAMPLE_FOLDER = Path(__file__).parent / "samples"
-_QUESTION_NAMES = ("question", "questions", "input", "prompt", "query")
 _EXPECTED_NAMES = ("answer", "answers", "expected", "expected answer", "expected output", "target")
 _DECIMAL_COMMA = re.compile(r"-?(\d+|\d{1,3}(\.\d{3})+),(\d{1,2}|\d{4,})")
 _EITHER_WAY = re.compile(r"-?\d{1,3}[.,]\d{3}")
@@ -68,13 +68,13 @@ class Dataset:
 def read_table(source: Source, question: str | None = None) -> Table:
     """A file's columns and cells, for choosing `Columns`."""
     if isinstance(source, tuple):
-        return parse_table(*source, question or "question")
+        return parse_table(*source, question)
     path = Path(source).expanduser()
     try:
         if source in SAMPLES and not path.is_file():
             path = _SAMPLE_FOLDER / f"{source}.csv"
         check_size(path.name, path.stat().st_size)
-        return parse_table(path.name, path.read_bytes(), question or "question")
+        return parse_table(path.name, path.read_bytes(), question)
     except OSError as error:
         raise InputError(
             f"{source} cannot be read ({error.strerror}). Give the path of a dataset, "
@@ -113,7 +113,7 @@ def guess_columns(table: Table) -> Columns:
     titles = {column_key(title): title for title in table.columns}
     question, expected = (
         next((titles[name] for name in names if name in titles), None)
-        for names in (_QUESTION_NAMES, _EXPECTED_NAMES)
+        for names in (QUESTION_NAMES, _EXPECTED_NAMES)
     )
     return Columns(question, expected)
 

@@ -15,6 +15,7 @@ from typing import Any
 from agentkit.errors import InputError
 
 KINDS = ("csv", "tsv", "xlsx", "json", "jsonl")
+QUESTION_NAMES = ("question", "questions", "input", "prompt", "query")
 MAX_BYTES = 200_000_000
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 500
@@ -25,6 +26,8 @@ _ONE_COLUMN = "\x1f"
 
 Line = tuple[int, Sequence[str]]
 """Where a row is in its file, and its cells."""
+Titles = frozenset[str]
+"""The keys that the question's column may have."""
 
 
 @dataclass(frozen=True)
@@ -39,16 +42,17 @@ def column_key(name: str) -> str:
     return re.sub(r"[\s_-]+", " ", name).strip(" :*").casefold()
 
 
-def parse_table(name: str, content: bytes, question: str = "question") -> Table:
+def parse_table(name: str, content: bytes, question: str | None = None) -> Table:
     """`name` gives the kind of file; the `question` column helps to find the header."""
     kind = PurePath(name).suffix.lower().lstrip(".")
     if kind not in (*KINDS, "ndjson", "txt"):
         raise InputError(f"{name} is no known kind of dataset. Save it as {', '.join(KINDS)}.")
     check_size(name, len(content))
+    titles = frozenset([column_key(question)] if question else QUESTION_NAMES)
     if kind == "xlsx":
         from agentkit.experiments.workbooks import read_sheets
 
-        return _best_sheet(name, read_sheets(name, content), question)
+        return _best_sheet(name, read_sheets(name, content), titles)
     try:
         utf16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))
         text = content.decode("utf-16" if utf16 else "utf-8-sig")
@@ -59,8 +63,8 @@ def parse_table(name: str, content: bytes, question: str = "question") -> Table:
     if text.startswith("```"):  # Pasted from a chat, with its fence.
         text = "\n" + text.partition("\n")[2].rstrip().removesuffix("```")
     if "json" in kind:
-        return table_from_records(name, _json_records(name, text))
-    return _under_header(name, _delimited(name, text, _separator(text, question)), question)
+        return table_from_records(name, _json_records(name, text, titles))
+    return _under_header(name, _delimited(name, text, _separator(text, titles)), titles)
 
 
 def table_from_records(name: str, records: Iterable[Any]) -> Table:
@@ -113,7 +117,7 @@ def _cell(value: Any) -> str:
     return str(value)
 
 
-def _json_records(name: str, text: str) -> Iterator[Any]:
+def _json_records(name: str, text: str, titles: Titles) -> Iterator[Any]:
     """Reads one JSON value after another, which covers JSON and JSONL under either name."""
     decoder, gap = json.JSONDecoder(parse_float=Decimal), re.compile(r"\S")
     position = 0
@@ -124,16 +128,16 @@ def _json_records(name: str, text: str) -> Iterator[Any]:
             raise InputError(f"{name} is not valid JSON: {error}. Mend it there.") from None
         except RecursionError:
             raise InputError(f"{name} is nested too deeply. Expected a list of rows.") from None
-        yield from _unwrapped(value)
+        yield from _unwrapped(value, titles)
 
 
-def _unwrapped(value: Any) -> Iterable[Any]:
+def _unwrapped(value: Any, titles: Titles) -> Iterable[Any]:
     """The rows in a list, in {"data": [...]}, or in a data frame saved by columns."""
     if isinstance(value, list):
         return value
     if not (isinstance(value, dict) and value):
         return [value]
-    if any(column_key(key) == "question" and isinstance(v, str) for key, v in value.items()):
+    if _names((key for key, cell in value.items() if isinstance(cell, str)), titles):
         return [value]
     parts = list(value.values())
     lists = [p for p in parts if isinstance(p, list) and p and isinstance(p[0], dict)]
@@ -145,13 +149,13 @@ def _unwrapped(value: Any) -> Iterable[Any]:
     return [value]
 
 
-def _separator(text: str, question: str) -> str:
+def _separator(text: str, titles: Titles) -> str:
     """The one that sets the question's header apart, or else gives the most even rows."""
 
     def merit(separator: str) -> tuple[bool, int, int]:
         reader = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=separator)
         top = list(islice(filter(any, reader), _TOP_ROWS))
-        if header := next((row for row in top if _names(row, question)), None):
+        if header := next((row for row in top if _names(row, titles)), None):
             return True, len(header), separator == _ONE_COLUMN
         widths = Counter(len(row) for row in top if len(row) > 1).most_common(1) or [(0, 0)]
         return False, widths[0][1], widths[0][0]
@@ -175,34 +179,34 @@ def _delimited(name: str, text: str, separator: str) -> Iterator[Line]:
         ) from None
 
 
-def _names(cells: Sequence[str], column: str) -> bool:
-    return column_key(column) in map(column_key, cells)
+def _names(cells: Iterable[str], titles: Titles) -> bool:
+    return not titles.isdisjoint(map(column_key, cells))
 
 
 def _filled(cells: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def _best_sheet(name: str, sheets: Iterable[Iterator[Line]], question: str) -> Table:
+def _best_sheet(name: str, sheets: Iterable[Iterator[Line]], titles: Titles) -> Table:
     """The first sheet with the question column, or else the first with anything in it."""
     first: Iterable[Line] = ()
     for sheet in sheets:
         top = list(islice((line for line in sheet if _filled(line[1])), _TOP_ROWS))
-        if any(_names(cells, question) for _, cells in top):
-            return _under_header(name, chain(top, sheet), question)
+        if any(_names(cells, titles) for _, cells in top):
+            return _under_header(name, chain(top, sheet), titles)
         if top and not first:
             first = chain(top, sheet)
-    return _under_header(name, first, question)
+    return _under_header(name, first, titles)
 
 
-def _under_header(name: str, lines: Iterable[Line], question: str) -> Table:
+def _under_header(name: str, lines: Iterable[Line], titles: Titles) -> Table:
     filled = (line for line in lines if _filled(line[1]))
     top = list(islice(filled, _TOP_ROWS))
     if not top:
         raise InputError(f"{name} is empty. Expected a header, and then one question a row.")
     usual = Counter(_filled(cells) for _, cells in reversed(top)).most_common(1)[0][0]
     wide = [i for i, (_, cells) in enumerate(top) if _filled(cells) >= min(usual, 2)]
-    named = [i for i, (_, cells) in enumerate(top) if _names(cells, question)]
+    named = [i for i, (_, cells) in enumerate(top) if _names(cells, titles)]
     start = next((i for i in named if i in wide), (named or wide)[0])
     header = [cell.strip() for cell in top[start][1]]
     places = [place for place, title in enumerate(header) if title]

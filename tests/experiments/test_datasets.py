@@ -165,3 +165,21 @@ def test_a_made_up_answer_never_becomes_the_expected_one():
         ]
     ]
     assert dataset_from_runs(runs).rows == [Row("a", "2"), Row("b")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "input,kind,answer\nWho?,question,Bond\n"),
+        ("a.csv", "Spies,2024\nPrompt,answer\nWho?,Bond\n"),
+        ("a.jsonl", '{"input": "Who?", "answer": "Bond", "examples": [{"input": "Why?"}]}'),
+        ("a.json", '{"questions": [{"query": "Who?", "answer": "Bond"}]}'),
+    ],
+)
+def test_every_usual_name_of_the_question_finds_the_rows(name, content):
+    assert rows(name, content) == [Row("Who?", "Bond")]
+
+
+def test_a_chosen_question_column_finds_the_rows():
+    line = '{"problem": "Who?", "sources": [{"title": "Spies"}]}'
+    assert rows("a.jsonl", line, Columns("problem")) == [Row("Who?")]
