@@ -1,5 +1,6 @@
 """Whether a run's answer is right, by every grader that needs no model."""
 
+import ast
 import json
 import re
 import unicodedata
@@ -14,15 +15,18 @@ from agentkit.experiments.stated_numbers import only_number, states
 _PATTERN_SECONDS = 1
 _ARTICLES = ("a", "an", "the")
 _NO_TOOL = "none"
+_QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
+_LIST_OF_TEXT = re.compile(rf"\[\s*{_QUOTED}(?:\s*,\s*(?:{_QUOTED}|-?[\d.]++))*+\s*\]")
 _JOINS = re.compile(r"['’]|(?<!\d)\.|\.(?!\d)|(?<=\d),(?=\d{3}\b)")
 _MINUS_OR_POINT = re.compile(r"((?<![\w-])-(?=\d)|(?<=\d)\.(?=\d)|(?<=\w)#)|[^\w\s]|_")
 
 
 def accepted_answers(expected: str) -> list[str]:
-    """What follows `#### `, or each item of a JSON list, or else the text itself."""
-    if expected.startswith('["'):
-        with suppress(ValueError, RecursionError):
-            return [str(item) for item in json.loads(expected)]
+    """What follows `#### `, or each item of a list of strings, or else the text itself."""
+    # pandas writes a list into a CSV file as Python does.
+    for read in (json.loads, ast.literal_eval) if _LIST_OF_TEXT.fullmatch(expected) else ():
+        with suppress(ValueError, SyntaxError):
+            return [str(item) for item in read(expected)]
     return [expected.rpartition("#### ")[2].strip()]
 
 

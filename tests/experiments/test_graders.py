@@ -133,3 +133,11 @@ def test_any_text_can_be_graded_and_matches_itself():
         answer, other = ("".join(chance.choices(pieces, k=chance.randint(1, 8))) for _ in "ab")
         assert graded(answer, other) in (True, False)
         assert graded(answer, answer.strip(), "match")
+
+
+@pytest.mark.parametrize(
+    "expected", ["['Lutetia', 'Paris']", '[ "Paris", 75 ]', """["l'Ile", 'Paris']"""]
+)
+def test_a_list_of_answers_in_any_usual_spelling(expected):
+    assert graded("Paris", expected)
+    assert not graded("Lyon", expected)
