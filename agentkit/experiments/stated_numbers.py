@@ -14,7 +14,10 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _WORDS = {word: value for value, word in enumerate(_UNITS.split())} | {
     word: 20 + 10 * place for place, word in enumerate(_TENS.split())
 }
-_IN_WORDS = re.compile(rf"\b(?:({_TENS.replace(' ', '|')})[- ])?({'|'.join(_WORDS)})\b", re.I)
+_SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9}
+_SMALL = rf"(?:(?:{_TENS.replace(' ', '|')})[- ])?(?:{'|'.join(_WORDS)})\b"
+_SCALED = rf"(?:[- ](?:{'|'.join(_SCALES)})\b){{1,2}}(?:(?: and)?[- ]{_SMALL})?"
+_IN_WORDS = re.compile(rf"\b{_SMALL}(?:{_SCALED}){{0,8}}", re.I)
 _OPERATOR = re.compile(
     r"[\s)$€£]*(?:[-+*/x×÷·^−]|\*\*|plus|minus|times|(?:multiplied|divided) by)[\s($€£]*", re.I
 )
@@ -45,7 +48,15 @@ def states(answer: str, expected: Number, question: str = "") -> bool:
 
 
 def _in_digits(words: re.Match[str]) -> str:
-    return str(sum(_WORDS.get(word.casefold(), 0) for word in words.groups() if word))
+    total = group = 0
+    for word in re.split("[- ]", words[0].casefold()):
+        if word == "hundred":
+            group *= 100
+        elif word in _SCALES:
+            total, group = total + group * _SCALES[word], 0
+        else:
+            group += _WORDS.get(word, 0)
+    return str(total + group)
 
 
 def _before(text: str, number: Number) -> str:

@@ -141,3 +141,17 @@ def test_any_text_can_be_graded_and_matches_itself():
 def test_a_list_of_answers_in_any_usual_spelling(expected):
     assert graded("Paris", expected)
     assert not graded("Lyon", expected)
+
+
+@pytest.mark.parametrize(
+    ("answer", "right", "wrong"),
+    [
+        ("One hundred.", "100", "1"),
+        ("two hundred and forty-five", "245", "2"),
+        ("three hundred thousand and six eggs", "300006", "3"),
+        ("one million two thousand", "1002000", "1000000"),
+    ],
+)
+def test_large_numbers_in_words(answer, right, wrong):
+    assert graded(answer, right)
+    assert not graded(answer, wrong)
