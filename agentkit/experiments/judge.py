@@ -8,8 +8,8 @@ from agentkit.agent import asking
 from agentkit.agent.records import Run
 from agentkit.cancellation import Cancellation
 from agentkit.experiments.graders import accepted_answers
-from agentkit.experiments.throttle import Throttle
-from agentkit.models.calls import Model, ModelCall, Notice, Request
+from agentkit.experiments.throttle import Throttle, WatchedModel
+from agentkit.models.calls import Model, ModelCall, Request
 from agentkit.presets.schema import Sampling
 
 _SECONDS = 300
@@ -44,10 +44,8 @@ def ask(
     """None where the reply holds no verdict, or both. Raises ModelError or CancelledError."""
     throttle.wait(cancellation)
     request = Request(Sampling(), (), time.monotonic() + _SECONDS, cancellation, stream=False)
-    for event in asking.ask(model, call, asking.Stops(()), request):
-        if isinstance(event, Notice):
-            throttle.retry(event)
-    reply = call.completion.rpartition("</think>")[2].strip()
+    said = asking.ask_plainly(WatchedModel(model, throttle), call, (), request)
+    reply = said.rpartition("</think>")[2].strip()
     for part in (reply.partition("\n")[0], reply):
         if len(verdicts := {not negation for negation in _VERDICT.findall(part)}) == 1:
             return verdicts.pop()

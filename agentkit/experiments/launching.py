@@ -100,7 +100,7 @@ def _launch(plan: Plan, pace: Pace, keyring: Keyring, stored: Callable[[], str])
             threads = 1 if local else USUAL_CONCURRENCY
         threads = pace.concurrency or threads
         if rate := pace.requests_per_minute:
-            # More threads would only queue for their turn, while their runs' time limits ran out.
+            # More threads would only queue for their turn, with runs that a stop would lose.
             threads = min(threads, max(int(rate / 60 * _LONGEST_TURN_SECONDS), 1))
         recording.experiment_id = experiment_id = stored()
         hold = resources.enter_context(holding(experiment_id, pace.model_dump_json()))

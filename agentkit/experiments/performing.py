@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from agentkit.agent.checking import check_inventions
-from agentkit.agent.events import Event, RunFinished, StepStarted
+from agentkit.agent.events import ActionChosen, Event, RunFinished, StepStarted
 from agentkit.agent.findings import FORMAT_FAILURES
 from agentkit.agent.loop import run_agent
 from agentkit.agent.records import Run, Step
@@ -16,10 +16,11 @@ from agentkit.errors import OUTAGES, ModelError
 from agentkit.experiments import graders, judge
 from agentkit.experiments.datasets import Row
 from agentkit.experiments.plan import Plan
-from agentkit.experiments.throttle import Throttle
-from agentkit.models.calls import Notice, estimate_tokens
+from agentkit.experiments.throttle import Throttle, WatchedModel
+from agentkit.models.calls import estimate_tokens
 from agentkit.models.keys import Keyring
 from agentkit.models.resolve import open_model
+from agentkit.presets.schema import Preset
 from agentkit.tools.sharing import SharedResults
 from agentkit.tracing.dispatch import traced
 
@@ -72,11 +73,12 @@ class Performer:
         """Raises CancelledError: a run that was cut short has no score."""
         agent, row = self._agents[job.variant], job.content
         variables = {**self._plan.variables, **row.variables}
-        events = run_agent(agent, row.question, variables, cancellation=cancellation)
-        run, waited = self._paced(traced(events), cancellation)
+        model = WatchedModel(agent.model, self._throttle)
+        events = run_agent(replace(agent, model=model), row.question, variables, cancellation)
+        run = self._paced(traced(events), agent.preset, cancellation)
         if run.outcome == "cancelled":
             raise CancelledError
-        trouble, usage = _trouble(run, waited), run.usage
+        trouble, usage = _trouble(run, model), run.usage
         tokens, correct = usage.input_tokens + usage.output_tokens, None
         if not (trouble and trouble.outage):
             if run.inventions:
@@ -103,27 +105,25 @@ class Performer:
             "input_tokens": usage.input_tokens,
             "output_tokens": usage.output_tokens,
             "estimated": int(usage.estimated),
-            "seconds": max(run.seconds - waited, 0),
+            "seconds": max(run.seconds - model.waited, 0),
         }
         return Scored(job, run, score | _observed(run), trouble, tokens)
 
-    def _paced(self, events: Iterable[Event], cancellation: Cancellation) -> tuple[Run, float]:
-        """The ended run, and how long it was made to wait."""
-        waited = 0.0
+    def _paced(self, events: Iterable[Event], preset: Preset, cancellation: Cancellation) -> Run:
+        """Waits for a turn before each request. The run's clock stands still meanwhile."""
+        asking = {tool.name for tool in preset.tools if tool.use == "llm-math"}
         for event in events:
-            # The loop sees a cancellation too, and ends the run in good order.
-            with suppress(CancelledError):
-                if isinstance(event, StepStarted):
-                    waited += self._throttle.wait(cancellation)
-                elif isinstance(event, Notice):
-                    self._throttle.retry(event)
-                    waited += event.wait
-                elif isinstance(event, RunFinished):
-                    run = event.run
-        return run, waited
+            action = event.step.action if isinstance(event, ActionChosen) else None
+            if isinstance(event, StepStarted) or (action and action.tool in asking):
+                # The loop sees a cancellation too, and ends the run in good order.
+                with suppress(CancelledError):
+                    self._throttle.wait(cancellation)
+            elif isinstance(event, RunFinished):
+                run = event.run
+        return run
 
 
-def _trouble(run: Run, waited: float) -> Trouble | None:
+def _trouble(run: Run, model: WatchedModel) -> Trouble | None:
     searches = {tool.name for tool in run.preset.tools if tool.use in _SEARCHES}
     for step in run.steps if searches else ():
         action, result = step.action, step.tool_result
@@ -131,10 +131,14 @@ def _trouble(run: Run, waited: float) -> Trouble | None:
         sound = action and action.tool in searches and 0 < len(action.input) <= _LONGEST_QUERY
         if action and sound and result and result.failed:
             return Trouble("tool", f"The tool {action.tool} failed. {result.text}")
-    if (failure := run.failure) is None:
+    failure = run.failure
+    if failure and failure.kind == "time":
+        if model.waited > run.preset.max_seconds / 10:
+            return Trouble("rate-limit", "The run's time went on waiting to try again.")
+    elif outage := model.hidden_outage:
+        return Trouble(outage.kind, f"A tool's request failed. {outage}")
+    if failure is None:
         return None
-    if failure.kind == "time" and waited > run.preset.max_seconds / 10:
-        return Trouble("rate-limit", "The run's time went on waiting for its turn to send.")
     return Trouble(failure.kind, failure.message, failure.kind in (*OUTAGES, "internal"))
 
 

@@ -232,3 +232,47 @@ def test_gates(server, plan, sums):
     assert "100.0 points below" in Gates(no_worse=True).failures(results)[0]
     better = experiments.run(Plan(variants=plan.variants[::-1]), sums(3))
     assert Gates(no_worse=True).failures(better) == []
+
+
+@pytest.fixture
+def llm_math(preset):
+    return Plan(
+        variants=cross([preset.changed({"tools": [{"use": "llm-math", "name": "Calculator"}]})])
+    )
+
+
+def test_an_outage_inside_llm_math_is_no_wrong_answer(server, llm_math, sums):
+    server.script = lambda p: DOWN if p.endswith("Expression:") else calculator_agent(p)
+    (variant,) = experiments.run(llm_math, sums(1)).variants
+    assert (variant.outages, variant.graded) == (1, 0)
+
+
+def test_llm_math_takes_a_turn_and_latency_is_the_servers(server, llm_math, sums):
+    times = []
+
+    def script(prompt):
+        times.append(time.monotonic())
+        time.sleep(0.1)
+        return " 100 * 7" if prompt.endswith("Expression:") else calculator_agent(prompt)
+
+    server.script = script
+    experiments.run(llm_math, sums(1))
+    started = time.monotonic()
+    (variant,) = experiments.run(llm_math, sums(1), Pace(requests_per_minute=100)).variants
+    assert times[-1] - started >= 2 * 0.6
+    assert variant.value("seconds") >= 3 * 0.1
+
+
+def test_a_pause_longer_than_a_run_may_take_holds_the_next(server, preset, sums):
+    times, replies = [], iter([error(429, "Slow down", {"Retry-After": "2.5"})])
+    server.script = lambda p: times.append(time.monotonic()) or next(replies, "Final Answer: 1")
+    plan = Plan(variants=cross([preset.changed({"max_seconds": 2})]))
+    assert experiments.run(plan, sums(2), Pace(concurrency=1)).experiment.outages == 1
+    assert times[1] - times[0] >= 2.5
+
+
+def test_a_pause_of_an_hour_stops_it(server, plan, sums):
+    server.script = in_turn(error(429, "Slow down", {"Retry-After": "3600"}))
+    found = experiments.run(plan, sums(5), Pace(concurrency=1)).experiment
+    assert (found.status, len(server.bodies)) == ("stopped", 1)
+    assert "a pause of 60 minutes" in found.message
