@@ -15,6 +15,9 @@ def decide(agent: Agent, steps: Sequence[Step]) -> tuple[Reading, Failure | None
     """Gives the last step its action, its answer or a retry message, or says why it cannot."""
     preset, step = agent.preset, steps[-1]
     text = step.completion[: step.cut_at]
+    if step.finish_reason == "content_filter" and preset.parser == "tolerant":
+        message = "The provider's content filter cut the reply off. Reword the prompt or question."
+        return Reading(), Failure(kind="request", message=message)
     if preset.dialect == "native":
         return _decide_natively(agent, steps, text)
     truncated = step.finish_reason == "length" and step.cut_at is None

@@ -58,6 +58,8 @@ class Reply:
         for event in httpx2.EventSource(recorded, max_event_size=MAX_RESPONSE_BYTES):
             if event.data.strip() == "[DONE]":
                 done = True
+            elif event.event == "error":
+                raise self._failure(event.data)
             elif event.data:
                 yield from self._read(event.json(), call)
         if not done and call.finish_reason is None:
@@ -75,8 +77,8 @@ class Reply:
             yield chunk
 
     def _read(self, data: Any, call: ModelCall) -> Iterator[Token]:
-        if data.get("error"):
-            raise failures.from_reply(self._server, 500, redact(json.dumps(data), [self._key]))
+        if data.get("error") or data.get("object") == "error":
+            raise self._failure(json.dumps(data))
         if (usage := data.get("usage")) and usage.get("completion_tokens") is not None:
             call.usage = Usage(
                 input_tokens=usage.get("prompt_tokens") or 0,
@@ -85,6 +87,8 @@ class Reply:
         for choice in (data.get("choices") or [])[:1]:
             if reason := choice.get("finish_reason"):
                 call.finish_reason = str(reason)
+            if choice.get("error") or reason in ("error", "abort"):
+                raise self._failure(json.dumps(choice))
             message = choice.get("delta") or choice.get("message") or {}
             for position, part in enumerate(message.get("tool_calls") or ()):
                 self._extend_tool_call(part.get("index", position), part)
@@ -93,6 +97,9 @@ class Reply:
                 yield Token(_writable(thinking), reasoning=True)
             if text := choice.get("text") or message.get("content") or message.get("refusal"):
                 yield Token(_writable(text))
+
+    def _failure(self, body: str) -> ModelError:
+        return failures.from_reply(self._server, 500, redact(body, [self._key]))
 
     def _extend_tool_call(self, index: int, part: dict[str, Any]) -> None:
         tool_call = self._tool_calls.setdefault(index, ToolCall(id=f"call_{index}"))

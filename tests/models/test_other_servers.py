@@ -1,0 +1,47 @@
+"""Servers and gateways that are only roughly like OpenAI's."""
+
+import json
+
+import pytest
+
+from tests.support.agents import ASKS, run
+
+SSE = {"Content-Type": "text/event-stream"}
+ANSWER = "Final Answer: 7"
+
+
+def events(*items):
+    lines = (item if isinstance(item, str) else f"data: {json.dumps(item)}" for item in items)
+    return "".join(f"{line}\n\n" for line in (*lines, "data: [DONE]")).encode()
+
+
+def says(content, finish_reason=None, **fields):
+    return {"choices": [{"delta": {"content": content}, "finish_reason": finish_reason, **fields}]}
+
+
+def run_on(server, body, headers=SSE):
+    server.respond = lambda exchange: exchange.reply(body, 200, headers)
+    return run()
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        says("", "error", error={"message": "Upstream died", "code": 502}),
+        says("", "error"),
+        says("", "abort"),
+        {"object": "error", "message": "Upstream died", "code": 500},
+        'event: error\ndata: {"message": "Upstream died"}',
+        "event: error\ndata: Upstream died",
+    ],
+)
+def test_a_fault_in_mid_stream_keeps_half_an_input_from_the_tool(server, fault):
+    record = run_on(server, events(says(ASKS[:-1]), fault))
+    assert (record.outcome, record.failure.kind) == ("error", "server")
+    assert [(step.completion, step.action) for step in record.steps] == [(ASKS[:-1], None)]
+
+
+def test_a_content_filter_keeps_half_an_input_from_the_tool(server):
+    record = run_on(server, events(says(ASKS[:-1], "content_filter")))
+    assert (record.outcome, record.steps[0].observation) == ("error", None)
+    assert "content filter" in record.failure.message
