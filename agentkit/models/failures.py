@@ -4,6 +4,7 @@ import json
 import re
 import time
 from email.utils import parsedate_to_datetime
+from http import HTTPStatus
 from typing import Any
 
 from agentkit.errors import FailureKind, ModelError
@@ -45,8 +46,11 @@ class PassingError(ModelError):
 
 
 def from_reply(server: str, status: int, body: str, retry_after: str | None = None) -> ModelError:
-    """`body` must already be free of keys."""
+    """`body` must already be free of keys. Inside a reply of status 200, its own code counts."""
     details = _details(body)
+    if status == HTTPStatus.OK:
+        code = str(details.get("code"))
+        status = int(code) if re.fullmatch(r"[45]\d\d", code) else 500
     said = " ".join(str(details.get("message") or body).split())[:400]
     codes = f"{details.get('code')} {details.get('type')}"
     kind = _kind(status, codes, said)
@@ -66,7 +70,12 @@ def _details(body: str) -> dict[str, Any]:
     except (ValueError, RecursionError):
         return {}
     inner = parsed.get("error", parsed) if isinstance(parsed, dict) else parsed
-    return inner if isinstance(inner, dict) else {"message": inner}
+    match inner:
+        case {"metadata": {"raw": str(raw)}}:  # OpenRouter wraps the provider's own error.
+            return {**inner, "message": raw, **_details(raw)}
+        case dict():
+            return inner
+    return {"message": inner}
 
 
 def _kind(status: int, codes: str, said: str) -> FailureKind:
@@ -82,7 +91,9 @@ def _kind(status: int, codes: str, said: str) -> FailureKind:
 
 
 def _refused_setting(details: dict[str, Any], said: str) -> str | None:
-    named = _SETTING.search(str(details.get("param") or said))
+    param = details.get("param")
+    # LiteLLM writes a missing value as text.
+    named = _SETTING.search(str(param) if param and param != "None" else said)
     if not named:
         return None
     if named[1] == "stop" and re.search(r"too long|too many|max(imum)?.length|at most", said):

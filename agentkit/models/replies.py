@@ -99,7 +99,7 @@ class Reply:
                 yield Token(_writable(text))
 
     def _failure(self, body: str) -> ModelError:
-        return failures.from_reply(self._server, 500, redact(body, [self._key]))
+        return failures.from_reply(self._server, 200, redact(body, [self._key]))
 
     def _extend_tool_call(self, index: int, part: dict[str, Any]) -> None:
         tool_call = self._tool_calls.setdefault(index, ToolCall(id=f"call_{index}"))

@@ -45,3 +45,25 @@ def test_a_content_filter_keeps_half_an_input_from_the_tool(server):
     record = run_on(server, events(says(ASKS[:-1], "content_filter")))
     assert (record.outcome, record.steps[0].observation) == ("error", None)
     assert "content filter" in record.failure.message
+
+
+REFUSAL = "Unsupported parameter: 'stop' is not supported with this model."
+WRAPPED = {"raw": json.dumps({"error": {"message": REFUSAL, "param": "stop"}})}
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        ({"error": {"message": "Provider returned error", "metadata": WRAPPED}}, 400),
+        ({"error": {"message": "No: does not support parameters: ['stop']", "param": "None"}}, 400),
+        (events({"error": {"message": REFUSAL, "code": 400}}), 200, SSE),
+    ],
+)
+def test_a_refused_stop_is_recognised_through_a_gateway(server, refusal):
+    def respond(exchange):
+        answer = events(says(ANSWER, "stop")), 200, SSE
+        exchange.reply(*(refusal if "stop" in json.loads(exchange.body) else answer))
+
+    server.respond = respond
+    record = run()
+    assert (record.answer, record.steps[0].stop_mode) == ("7", "client")
