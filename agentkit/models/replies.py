@@ -6,6 +6,8 @@ streamed completion, and the difference between a finished stream and a broken o
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import httpx2
@@ -22,6 +24,7 @@ class Reply:
     def __init__(self, response: httpx2.Response, server: str, key: str | None) -> None:
         self._response, self._server, self._key = response, server, key
         self._received = bytearray()
+        self._chunks = self._receive()
         self._tool_calls: dict[int, ToolCall] = {}
 
     @property
@@ -31,8 +34,7 @@ class Reply:
 
     def json(self) -> Any:
         """Reads a whole body, or raises what its status means."""
-        for _ in self._chunks():
-            pass
+        self._read_rest()
         if not self._response.is_success:
             wait = self._response.headers.get("retry-after")
             raise failures.from_reply(self._server, self._response.status_code, self.text, wait)
@@ -40,32 +42,47 @@ class Reply:
 
     def tokens(self, call: ModelCall) -> Iterator[Token]:
         """Yields the text, and notes all else on `call`."""
-        response = self._response
-        content_type = response.headers.get("content-type", "")
-        if not (response.is_success and content_type.startswith("text/event-stream")):
-            whole = self.json()
-            if not (whole.get("choices") or whole.get("error")):
-                raise ValueError("The reply has no choices.")
-            yield from self._read(whole, call)
+        if self._is_stream():
+            yield from self._read_stream(call)
             return
+        whole = self.json()
+        if not (whole.get("choices") or whole.get("error")):
+            raise ValueError("The reply has no choices.")
+        yield from self._read(whole, call)
+
+    def _is_stream(self) -> bool:
+        if not self._response.is_success:
+            return False
+        # Home-made servers often stream under another content type, which OpenAI's client allows.
+        first = next(self._chunks, b"")
+        declared = self._response.headers.get("content-type", "").startswith("text/event-stream")
+        return declared or first.startswith((b"data:", b"event:", b":"))
+
+    def _read_stream(self, call: ModelCall) -> Iterator[Token]:
         recorded = httpx2.Response(
             200,
             headers={"content-type": "text/event-stream; charset=utf-8"},
-            content=self._chunks(),
-            request=response.request,
+            content=chain([bytes(self._received)], self._chunks),
+            request=self._response.request,
         )
-        done = False
         for event in httpx2.EventSource(recorded, max_event_size=MAX_RESPONSE_BYTES):
             if event.data.strip() == "[DONE]":
-                done = True
-            elif event.event == "error":
+                # Reading to the end keeps the connection open for the next step.
+                with suppress(httpx2.HTTPError):
+                    self._read_rest()
+                return
+            if event.event == "error":
                 raise self._failure(event.data)
-            elif event.data:
+            if event.data and event.event != "ping":
                 yield from self._read(event.json(), call)
-        if not done and call.finish_reason is None:
+        if call.finish_reason is None:
             raise httpx2.ReadError("it ended with no finish reason")
 
-    def _chunks(self) -> Iterator[bytes]:
+    def _read_rest(self) -> None:
+        for _ in self._chunks:
+            pass
+
+    def _receive(self) -> Iterator[bytes]:
         for chunk in self._response.iter_bytes():
             self._received += chunk
             if len(self._received) > MAX_RESPONSE_BYTES:
@@ -79,12 +96,14 @@ class Reply:
     def _read(self, data: Any, call: ModelCall) -> Iterator[Token]:
         if data.get("error") or data.get("object") == "error":
             raise self._failure(json.dumps(data))
-        if (usage := data.get("usage")) and usage.get("completion_tokens") is not None:
-            call.usage = Usage(
-                input_tokens=usage.get("prompt_tokens") or 0,
-                output_tokens=usage["completion_tokens"],
-            )
-        for choice in (data.get("choices") or [])[:1]:
+        choices = (data.get("choices") or [])[:1]
+        for holder in (*choices, data.get("x_groq") or {}, data):
+            if (usage := holder.get("usage")) and usage.get("completion_tokens") is not None:
+                call.usage = Usage(
+                    input_tokens=usage.get("prompt_tokens") or 0,
+                    output_tokens=usage["completion_tokens"],
+                )
+        for choice in choices:
             if reason := choice.get("finish_reason"):
                 call.finish_reason = str(reason)
             if choice.get("error") or reason in ("error", "abort"):
@@ -94,9 +113,9 @@ class Reply:
                 self._extend_tool_call(part.get("index", position), part)
                 call.tool_calls = list(self._tool_calls.values())
             if thinking := message.get("reasoning_content") or message.get("reasoning"):
-                yield Token(_writable(thinking), reasoning=True)
+                yield from _tokens(thinking, reasoning=True)
             if text := choice.get("text") or message.get("content") or message.get("refusal"):
-                yield Token(_writable(text))
+                yield from _tokens(text)
 
     def _failure(self, body: str) -> ModelError:
         return failures.from_reply(self._server, 200, redact(body, [self._key]))
@@ -107,6 +126,17 @@ class Reply:
         tool_call.id = part.get("id") or tool_call.id
         tool_call.name = function.get("name") or tool_call.name
         tool_call.arguments += _writable(function.get("arguments") or "")
+
+
+def _tokens(content: Any, reasoning: bool = False) -> Iterator[Token]:
+    """`content` is text or, as from Mistral's reasoning models, a list of parts."""
+    if isinstance(content, str):
+        if content:
+            yield Token(_writable(content), reasoning)
+        return
+    for part in content:
+        yield from _tokens(part.get("thinking") or "", reasoning=True)
+        yield from _tokens(part.get("text") or "", reasoning)
 
 
 def _writable(text: str) -> str:

@@ -67,3 +67,29 @@ def test_a_refused_stop_is_recognised_through_a_gateway(server, refusal):
     server.respond = respond
     record = run()
     assert (record.answer, record.steps[0].stop_mode) == ("7", "client")
+
+
+def test_content_may_be_a_list_of_parts(server):
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]}
+    body = events(says([thinking]), says([{"type": "text", "text": ANSWER}], "stop"))
+    step = run_on(server, body).steps[0]
+    assert (step.reasoning, step.completion) == ("Hm.", ANSWER)
+
+
+def test_usage_is_found_in_other_places(server):
+    usage = {"prompt_tokens": 5, "completion_tokens": 3}
+    for last in (says("", "stop", usage=usage), says("", "stop") | {"x_groq": {"usage": usage}}):
+        counted = run_on(server, events(says(ANSWER), last)).usage
+        assert (counted.input_tokens, counted.output_tokens, counted.estimated) == (5, 3, False)
+
+
+def test_named_pings_and_a_wrong_content_type_do_no_harm(server):
+    body = events("event: ping\ndata: ping", says(ANSWER, "stop"))
+    assert run_on(server, body).answer == "7"
+    assert run_on(server, body, {"Content-Type": "text/plain"}).answer == "7"
+
+
+def test_a_line_dropped_after_the_end_mark_loses_nothing(server):
+    body = events(says(ANSWER, "stop"))
+    headers = SSE | {"Content-Length": len(body) + 1, "Connection": "close"}
+    assert run_on(server, body, headers).answer == "7"
