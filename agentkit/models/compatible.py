@@ -71,7 +71,7 @@ class CompatibleModel:
             self._connection, self._url, self._key, call.request, patience, request.cancellation
         ) as reply:
             try:
-                yield from reply.tokens(call)
+                yield from reply.tokens(call, request.deadline)
             finally:
                 call.response = reply.text
 

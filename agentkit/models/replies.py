@@ -5,6 +5,8 @@ streamed completion, and the difference between a finished stream and a broken o
 """
 
 import json
+import math
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
@@ -25,6 +27,7 @@ class Reply:
         self._response, self._server, self._key = response, server, key
         self._received = bytearray()
         self._chunks = self._receive()
+        self._deadline = math.inf
         self._tool_calls: dict[int, ToolCall] = {}
 
     @property
@@ -40,8 +43,9 @@ class Reply:
             raise failures.from_reply(self._server, self._response.status_code, self.text, wait)
         return json.loads(self._received)
 
-    def tokens(self, call: ModelCall) -> Iterator[Token]:
+    def tokens(self, call: ModelCall, deadline: float) -> Iterator[Token]:
         """Yields the text, and notes all else on `call`."""
+        self._deadline = deadline
         if self._is_stream():
             yield from self._read_stream(call)
             return
@@ -68,7 +72,7 @@ class Reply:
         for event in httpx2.EventSource(recorded, max_event_size=MAX_RESPONSE_BYTES):
             if event.data.strip() == "[DONE]":
                 # Reading to the end keeps the connection open for the next step.
-                with suppress(httpx2.HTTPError):
+                with suppress(httpx2.HTTPError, ModelError):
                     self._read_rest()
                 return
             if event.event == "error":
@@ -92,6 +96,9 @@ class Reply:
                     "reply. Set a token limit in the preset.",
                 )
             yield chunk
+            # Keep-alive comments are no tokens, and no silence either.
+            if time.monotonic() > self._deadline:
+                raise ModelError("timeout", f"{self._server} was still at work when time ran out.")
 
     def _read(self, data: Any, call: ModelCall) -> Iterator[Token]:
         if data.get("error") or data.get("object") == "error":

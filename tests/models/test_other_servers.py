@@ -93,3 +93,17 @@ def test_a_line_dropped_after_the_end_mark_loses_nothing(server):
     body = events(says(ANSWER, "stop"))
     headers = SSE | {"Content-Length": len(body) + 1, "Connection": "close"}
     assert run_on(server, body, headers).answer == "7"
+
+
+def test_keep_alive_comments_do_not_outlast_the_time_limit(server):
+    def respond(exchange):
+        exchange.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n")
+        for _ in range(400):
+            exchange.wfile.write(b": PROCESSING\n\n")
+            server.closing.wait(0.05)
+        raise ConnectionError
+
+    server.respond = respond
+    record = run(max_seconds=0.5)
+    assert (record.outcome, record.failure.kind) == ("limit", "time")
+    assert record.steps[0].response.count("PROCESSING") < 400
