@@ -137,12 +137,18 @@ def _unwrapped(value: Any, titles: Titles) -> Iterable[Any]:
         return value
     if not (isinstance(value, dict) and value):
         return [value]
-    if _names((key for key, cell in value.items() if isinstance(cell, str)), titles):
-        return [value]
     parts = list(value.values())
     lists = [p for p in parts if isinstance(p, list) and p and isinstance(p[0], dict)]
-    if len(lists) == 1 and "question" not in map(column_key, value):
+    is_row = _names((key for key, cell in value.items() if isinstance(cell, str)), titles)
+    # A wrapper may have a `prompt` of its own, beside rows that have a `question`.
+    if (
+        len(lists) == 1
+        and "question" not in map(column_key, value)
+        and (not is_row or _names(lists[0][0], titles & {"question"}))
+    ):
         return lists[0]
+    if is_row:
+        return [value]
     if all(isinstance(p, list | dict) and len(p) == len(parts[0]) for p in parts):
         columns = [part.values() if isinstance(part, dict) else part for part in parts]
         return (dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True))

@@ -173,6 +173,7 @@ def test_a_made_up_answer_never_becomes_the_expected_one():
         ("a.csv", "input,kind,answer\nWho?,question,Bond\n"),
         ("a.csv", "Spies,2024\nPrompt,answer\nWho?,Bond\n"),
         ("a.jsonl", '{"input": "Who?", "answer": "Bond", "examples": [{"input": "Why?"}]}'),
+        ("a.json", '{"prompt": "Be brief.", "data": [{"question": "Who?", "answer": "Bond"}]}'),
         ("a.json", '{"questions": [{"query": "Who?", "answer": "Bond"}]}'),
     ],
 )
