@@ -139,7 +139,9 @@ def _trouble(run: Run, model: WatchedModel) -> Trouble | None:
         return Trouble(outage.kind, f"A tool's request failed. {outage}")
     if failure is None:
         return None
-    return Trouble(failure.kind, failure.message, failure.kind in (*OUTAGES, "internal"))
+    # A model that is not there, or not loaded yet, says nothing about the prompt.
+    absent = failure.kind == "request" and "(HTTP 404" in failure.message
+    return Trouble(failure.kind, failure.message, absent or failure.kind in (*OUTAGES, "internal"))
 
 
 def _observed(run: Run) -> dict[str, Any]:

@@ -105,7 +105,7 @@ class Runner:
     def _account_for(self, scored: Scored) -> None:
         """Stops at a fault that every further run would meet too."""
         trouble, variant = scored.trouble, scored.job.variant
-        # A request refused from the very start is a mistake such as a model's misspelt name.
+        # A request refused from the very start is a mistake such as a setting out of range.
         fresh = not self._experiment.done and variant not in self._served
         failed = trouble and (trouble.outage or (fresh and trouble.kind == "request"))
         with self._lock:

@@ -80,7 +80,7 @@ def test_outages_are_dropped_in_pairs_and_run_again(server, plan, sums):
 
 @pytest.mark.parametrize(
     "reply",
-    [error(401, "Incorrect API key"), DOWN, error(404, "No such model", code="model_not_found")],
+    [error(401, "Incorrect API key"), DOWN, error(400, "No such model", code="model_not_found")],
     ids=["key", "down", "name"],
 )
 def test_a_fault_that_every_run_would_meet_stops_it_early(server, plan, sums, reply):
@@ -276,3 +276,11 @@ def test_a_pause_of_an_hour_stops_it(server, plan, sums):
     found = experiments.run(plan, sums(5), Pace(concurrency=1)).experiment
     assert (found.status, len(server.bodies)) == ("stopped", 1)
     assert "a pause of 60 minutes" in found.message
+
+
+def test_a_missing_model_leaves_no_wrong_answers_behind(server, plan, sums):
+    server.script = in_turn(error(404, "No such model", code="model_not_found"))
+    results = experiments.run(plan, sums(2))
+    assert (results.variants[0].value("accuracy"), results.experiment.complete) == (None, False)
+    server.script = calculator_agent
+    assert resumed(results.experiment.id).variants[0].value("accuracy") == 1
