@@ -1,5 +1,7 @@
 """`agentkit eval`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +11,7 @@ from agentkit.cli import options
 from agentkit.cli.download import prepare_models
 from agentkit.cli.output import complain
 from agentkit.errors import InputError
+from agentkit.experiments.faults import SettingError
 
 
 def _option(help: str, *names: str, **settings: Any) -> Any:
@@ -22,6 +25,15 @@ Share = float | None
 _GRADERS = "auto, match, contains, number, f1, regex, tool or judge."
 
 
+@contextmanager
+def _naming_options() -> Iterator[None]:
+    try:
+        yield
+    except SettingError as error:
+        raise InputError(f"{error} See {error.option}.") from None
+
+
+@_naming_options()
 def evaluate(
     dataset: Annotated[
         Text, typer.Argument(help="A file, or a sample: arithmetic, word-problems.")

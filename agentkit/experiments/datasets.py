@@ -8,6 +8,7 @@ from typing import Any
 
 from agentkit.agent.records import Run
 from agentkit.errors import InputError
+from agentkit.experiments.faults import SettingError
 from agentkit.experiments.tables import (
     QUESTION_NAMES,
     Table,
@@ -157,9 +158,10 @@ def _place(table: Table, title: str, option: str) -> int:
         raise InputError(f"{table.name} has {len(places)} columns named {title!r}. Rename one.")
     if not places:
         found = ", ".join(repr(column[:40]) for column in table.columns[:20])
-        raise InputError(
+        raise SettingError(
             f"{table.name} has no column {title!r}; its columns are {found}. "
-            f"Rename one, or choose it ({option})."
+            "Rename one, or choose it.",
+            option,
         )
     return places[0]
 

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from agentkit.errors import AgentkitError, InputError
 from agentkit.experiments import cluster, preflight, state
 from agentkit.experiments.datasets import Dataset
+from agentkit.experiments.faults import SettingError
 from agentkit.experiments.performing import Performer
 from agentkit.experiments.plan import Pace, Plan
 from agentkit.experiments.recording import Recording
@@ -59,9 +60,10 @@ def start(
     """Nothing is stored unless every check passes."""
     preflight.check(plan, dataset)
     if (tools := preflight.tools_needing_consent(plan)) and not plan.allow_side_effects:
-        raise InputError(
+        raise SettingError(
             f"Tools that may have side effects would run once in each variant: {', '.join(tools)}. "
-            "Allow that (--allow-side-effects), or register them as read-only."
+            "Allow that, or register them as read-only.",
+            "--allow-side-effects",
         )
     plan = resolved(plan)
 
@@ -89,7 +91,7 @@ def _launch(plan: Plan, pace: Pace, keyring: Keyring, stored: Callable[[], str])
     perform: Perform
     with ExitStack() as resources:
         if pace.cluster and plan.replay:
-            raise InputError("Workers cannot read a recording. Replay it without --cluster.")
+            raise InputError("Workers cannot read a recording. Replay it without a cluster.")
         if pace.cluster:
             perform = workers = resources.enter_context(cluster.connected(plan, pace))
             threads = min(workers.threads, _MOST_THREADS)

@@ -93,7 +93,7 @@ def cross(
     if not 1 <= count <= MAX_VARIANTS:
         raise InputError(
             f"That makes {count} variants, and an experiment has 1 to {MAX_VARIANTS}. "
-            "Choose other presets (--preset), stop modes or models."
+            "Choose other presets, stop modes or models."
         )
     changed = [
         preset.changed({"stop_mode": stop, "model": model})

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from agentkit.errors import InputError
 from agentkit.experiments.datasets import Dataset
+from agentkit.experiments.faults import SettingError
 from agentkit.experiments.graders import check_expected
 from agentkit.experiments.plan import MAX_RUNS, Plan
 from agentkit.experiments.results import token_prices
@@ -46,10 +47,10 @@ def check(plan: Plan, dataset: Dataset) -> None:
     if not 0 < (runs := _runs(plan, dataset)) <= MAX_RUNS:
         raise InputError(
             f"That makes {runs:,} runs, and an experiment has 1 to {MAX_RUNS:,}. "
-            "Take fewer rows (--rows), variants or repeats."
+            "Take fewer rows, variants or repeats."
         )
     if (plan.grader == "judge") != bool(plan.judge):
-        raise InputError("The grader judge and a model for it (--judge MODEL) go together.")
+        raise SettingError("The grader judge and a model for it go together.", "--judge MODEL")
     needed = {
         name
         for variant in plan.variants
@@ -57,12 +58,13 @@ def check(plan: Plan, dataset: Dataset) -> None:
         if name not in variant.preset.variables and name not in plan.variables
     }
     for number, row in enumerate(dataset.rows, 1):
+        if missing := needed and sorted(needed - row.variables.keys()):
+            raise SettingError(
+                f"{dataset.name}, row {number}: The template uses {{{missing[0]}}}, which has no "
+                "value. Fill a column of that name, or give one for all rows.",
+                f"--var {missing[0]}=VALUE",
+            )
         try:
-            if missing := needed and sorted(needed - row.variables.keys()):
-                raise InputError(
-                    f"The template uses {{{missing[0]}}}, which has no value. Fill a column of "
-                    f"that name, or give one for all rows (--var {missing[0]}=VALUE)."
-                )
             for text in (row.question, *row.variables.values()):
                 check_text("a cell", text)
             if row.expected:

@@ -63,7 +63,7 @@ def header(start: str) -> dict[str, Any]:
     if len(found) != 1:
         raise InputError(
             f"{'More than one' if found else 'No'} experiment has an id that starts with "
-            f"{start[:40]!r}. See them with `agentkit eval --list`."
+            f"{start[:40]!r}. Take one from the list of experiments."
         )
     return found[0]
 

@@ -13,9 +13,11 @@ from pathlib import Path
 import pytest
 
 from agentkit.api import experiments
+from agentkit.errors import InputError
 from agentkit.experiments.runner import MOST_WAITING
 from agentkit.store import runs
 from tests.experiments.waiting import until
+from tests.support.in_process import command
 from tests.support.model_server import calculator_agent
 
 AGENTKIT = [sys.executable, "-c", "from agentkit.cli.main import main; main()", "eval"]
@@ -159,3 +161,10 @@ def test_a_cluster_survives_the_loss_of_a_worker(server):
     assert figures(output) == whole
     keys = {headers["Authorization"] for headers in server.headers}
     assert keys == {"Bearer sk-first-worker", "Bearer sk-second-worker"}
+
+
+def test_only_the_command_line_names_a_flag():
+    Path("own.csv").write_text("task,answer\n1 + 1,2\n")
+    with pytest.raises(InputError, match=r"or choose it\.$"):
+        experiments.load_dataset("own.csv")
+    assert "See --question-column." in command("eval", "own.csv", *BOTH, code=2).stderr
