@@ -78,7 +78,15 @@ def start(
 
 def resolved(plan: Plan) -> Plan:
     """With the whole id of the experiment that it replays."""
-    return plan.model_copy(update={"replay": plan.replay and state.get(plan.replay).id})
+    if not plan.replay:
+        return plan
+    source = state.get(plan.replay)
+    if source.pace.cluster:
+        raise InputError(
+            f"The experiment {source.id} ran on a cluster, which records no tool results, so "
+            "there is nothing to replay. Record one without a cluster."
+        )
+    return plan.model_copy(update={"replay": source.id})
 
 
 def resume(experiment_id: str, pace: Pace | None, keyring: Keyring) -> Launched:

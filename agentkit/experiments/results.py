@@ -20,6 +20,7 @@ _COLUMNS = (
     *("input_tokens", "output_tokens", "tokens_past_stop", "estimated", "seconds"),
 )
 _PRICED_TOKENS = 1000
+_NEVER_RECORDED = ("calculator", "llm-math", "reverse", "length", "canned")
 
 
 @dataclass(frozen=True)
@@ -159,4 +160,10 @@ def _notes(experiment: Experiment, variants: list[VariantResult]) -> list[str]:
         notes.append(f"Runs with no expected answer, and so no grade: {ungraded:,}.")
     if experiment.plan.replay and (fresh := store.fresh_results(experiment.id)):
         notes.append(f"Tool calls that the recording lacked, and that ran for real: {fresh:,}.")
+    uses = {tool.use for variant in experiment.plan.variants for tool in variant.preset.tools}
+    if experiment.pace.cluster and not uses.issubset(_NEVER_RECORDED):
+        notes.append(
+            "On a cluster, tool results are neither recorded nor shared, so variants may have "
+            "seen different results for the same call."
+        )
     return notes

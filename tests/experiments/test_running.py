@@ -12,6 +12,7 @@ from agentkit.api.experiments import Gates, Pace, Plan, cross
 from agentkit.errors import InputError
 from agentkit.experiments import charts
 from agentkit.store import prices, runs
+from agentkit.store.experiment_holds import holding
 from agentkit.tools import python_tools
 from tests.experiments.waiting import until
 from tests.support.model_server import calculator_agent, error, in_turn
@@ -284,3 +285,15 @@ def test_a_missing_model_leaves_no_wrong_answers_behind(server, plan, sums):
     assert (results.variants[0].value("accuracy"), results.experiment.complete) == (None, False)
     server.script = calculator_agent
     assert resumed(results.experiment.id).variants[0].value("accuracy") == 1
+
+
+def test_a_cluster_never_passes_for_a_recording(server, live_tool, sums):
+    plan, _ = live_tool
+    first, elsewhere = experiments.run(plan(True), sums(1)).experiment, Pace(cluster="unused")
+    with pytest.raises(InputError, match="cannot read a recording"):
+        experiments.start(plan(True, replay=first.id), sums(1), elsewhere)
+    with holding(first.id, elsewhere.model_dump_json()) as hold:
+        hold.release("finished", "")
+    assert "neither recorded nor shared" in experiments.results(first.id).notes[0]
+    with pytest.raises(InputError, match="nothing to replay"):
+        experiments.start(plan(True, replay=first.id), sums(1))
