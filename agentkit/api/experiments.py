@@ -94,17 +94,30 @@ def run(plan: Plan, dataset: Dataset, pace: Pace | None = None, *, name: str = "
 
 
 def resume(
-    experiment_id: str, pace: Pace | None = None, *, keyring: Keyring | None = None
+    experiment_id: str,
+    pace: Pace | None = None,
+    *,
+    keyring: Keyring | None = None,
+    author: str | None = None,
 ) -> Launched:
-    """Runs what is missing and what met an outage. Without `pace`, at its last one."""
-    return launching.resume(experiment_id, pace, keyring or Keyring())
+    """Runs what is missing and what met an outage. Without `pace`, at its last one.
+
+    A signed-in `author` resumes only their own, since their keys pay. None is the operator.
+    """
+    found = get(experiment_id)
+    if author not in (None, found.author):
+        raise InputError(f"Only {found.author or 'the operator'} can resume this experiment.")
+    return launching.resume(found, pace, keyring or Keyring())
 
 
 def find(plan: Plan, dataset: Dataset) -> Experiment | None:
-    """The newest of the last 200 experiments that has this very plan and these rows."""
+    """The newest of the last 200 experiments that has this very plan and these rows.
+
+    Those of signed-in users are passed over.
+    """
     plan = launching.resolved(plan)
     for found in recent(200):
-        if (found.plan, found.rows) == (plan, len(dataset.rows)) and all(
+        if (found.author, found.plan, found.rows) == (None, plan, len(dataset.rows)) and all(
             stored.content == row for stored, row in zip(all_rows(found), dataset.rows, strict=True)
         ):
             return found

@@ -103,7 +103,7 @@ def evaluate(
         elif dataset:
             found = api.get(dataset)
         else:
-            found = next((each for each in api.recent() if not each.complete), None)
+            found = next((e for e in api.recent() if not (e.complete or e.author)), None)
         if found is None:
             raise InputError("There is no such experiment to resume. See `agentkit eval --list`.")
         return found

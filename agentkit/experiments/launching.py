@@ -89,8 +89,7 @@ def resolved(plan: Plan) -> Plan:
     return plan.model_copy(update={"replay": source.id})
 
 
-def resume(experiment_id: str, pace: Pace | None, keyring: Keyring) -> Launched:
-    found = state.get(experiment_id)
+def resume(found: state.Experiment, pace: Pace | None, keyring: Keyring) -> Launched:
     return _launch(found.plan, pace or found.pace, keyring, lambda: found.id)
 
 

@@ -168,3 +168,15 @@ def test_only_the_command_line_names_a_flag():
     with pytest.raises(InputError, match=r"or choose it\.$"):
         experiments.load_dataset("own.csv")
     assert "See --question-column." in command("eval", "own.csv", *BOTH, code=2).stderr
+
+
+def test_nobody_resumes_anothers_experiment_by_chance(server, plan, sums):
+    pace = experiments.Pace(concurrency=1, token_budget=1)
+    launched = experiments.start(plan, sums(2), pace, author="editor@example.com")
+    launched.wait()
+    with pytest.raises(InputError, match="Only editor"):
+        experiments.resume(launched.id, author="reviewer@example.com")
+    assert experiments.find(plan, sums(2)) is None
+    assert "no such experiment" in command("eval", "--resume", code=2).stderr
+    experiments.resume(launched.id, experiments.Pace(), author="editor@example.com").wait()
+    assert experiments.get(launched.id).complete
