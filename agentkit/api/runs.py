@@ -1,19 +1,17 @@
 """Stored runs, for programs: list, get, export and import."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, tzinfo
 from pathlib import Path
 from typing import Literal
-
-from sqlalchemy import Connection, select, update
 
 from agentkit.agent.records import Run
 from agentkit.errors import InputError
 from agentkit.markup import run_json, words
 from agentkit.markup.run_facts import count, dollars, moment
 from agentkit.markup.run_json import NotedRun
-from agentkit.store import database, runs, tables
+from agentkit.store import run_import, runs
 from agentkit.store.runs import RunSummary
 
 Format = Literal["json", "markdown", "html"]
@@ -120,58 +118,18 @@ def import_runs(
     """
     if not isinstance(file, bytes):
         name, file = str(file), _read(Path(file))
-    arriving: dict[str, NotedRun] = {}
+    arriving: dict[str, run_import.Arrival] = {}
     for each in run_json.loads(file, name):
-        if len(each.note) > runs.MAX_NOTE_CHARS:
-            raise InputError(f"A note has at most {runs.MAX_NOTE_CHARS:,} characters. Shorten it.")
-        if arriving.setdefault(each.id, each).model_dump() != each.model_dump():
+        arrival = run_import.Arrival(each.run, each.note, each.rating)
+        if arriving.setdefault(each.id, arrival) != arrival:
             raise InputError(f"{name} holds two different runs with the id {each.id}. Keep one.")
-    with database.reading() as connection:
-        stored = {run_id: runs.summary(run_id) for run_id in _stored(connection, list(arriving))}
-    for run_id in stored:
-        if runs.get(run_id).model_dump() != arriving[run_id].run.model_dump():
-            raise _taken(run_id)
-    new = [run_id for run_id in arriving if run_id not in stored]
-    with database.writing() as connection:
-        if meanwhile := _stored(connection, new):
-            raise _taken(meanwhile[0])
-        runs.save_many((arriving[run_id].run for run_id in new), connection, author=author)
-        left = [
-            each.id
-            for each in arriving.values()
-            if not _take_remarks(connection, each, stored.get(each.id), author)
-        ]
-    return Imported(new, [run_id for run_id in arriving if run_id in stored], left)
+    return Imported(*run_import.add(list(arriving.values()), author))
 
 
 def _read(path: Path) -> bytes:
     try:
-        with path.open("rb") as file:
+        with path.expanduser().open("rb") as file:
             return file.read(run_json.MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{str(path)[:200]} cannot be read: {error.strerror}.") from None
-
-
-def _stored(connection: Connection, ids: Sequence[str]) -> list[str]:
-    return list(connection.scalars(select(tables.runs.c.id).where(tables.runs.c.id.in_(ids))))
-
-
-def _taken(run_id: str) -> InputError:
-    return InputError(
-        f"A different run with the id {run_id} is already stored, so nothing was imported. "
-        "Take that run out of the file, or delete the stored one."
-    )
-
-
-def _take_remarks(
-    connection: Connection, run: NotedRun, stored: RunSummary | None, author: str | None
-) -> bool:
-    """Whether the store now has the file's note and rating."""
-    had_note, had_rating = (stored.note, stored.rating) if stored else ("", None)
-    note, rating = had_note, had_rating
-    if stored is None or stored.author == author:
-        note, rating = had_note or run.note, had_rating or run.rating
-    if (note, rating) != (had_note, had_rating):
-        row = update(tables.runs).where(tables.runs.c.id == run.id)
-        connection.execute(row.values(note=note, note_words=note.casefold(), rating=rating))
-    return run.note in ("", note) and run.rating in (None, rating)
+    except (OSError, ValueError, RuntimeError) as error:
+        reason = getattr(error, "strerror", error)
+        raise InputError(f"{str(path)[:200]} cannot be read: {reason}.") from None

@@ -92,9 +92,13 @@ def children(run_id: str) -> list[RunSummary]:
 
 def note(run_id: str, text: str) -> None:
     """Replaces the run's note; an empty text removes it."""
+    check_note(text)
+    _change(run_id, note=text, note_words=text.casefold())
+
+
+def check_note(text: str) -> None:
     if len(text) > MAX_NOTE_CHARS:
         raise InputError(f"A note has at most {MAX_NOTE_CHARS:,} characters. Shorten it.")
-    _change(run_id, note=text, note_words=text.casefold())
 
 
 def rate(run_id: str, rating: int | None) -> None:
