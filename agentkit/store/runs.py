@@ -90,10 +90,10 @@ def children(run_id: str) -> list[RunSummary]:
     return summaries(query.order_by(runs.c.started_at))
 
 
-def note(run_id: str, text: str) -> None:
+def note(run_id: str, text: str, author: str | None = None) -> None:
     """Replaces the run's note; an empty text removes it."""
     check_note(text)
-    _change(run_id, note=text, note_words=text.casefold())
+    _change(run_id, author, note=text, note_words=text.casefold())
 
 
 def check_note(text: str) -> None:
@@ -101,11 +101,11 @@ def check_note(text: str) -> None:
         raise InputError(f"A note has at most {MAX_NOTE_CHARS:,} characters. Shorten it.")
 
 
-def rate(run_id: str, rating: int | None) -> None:
+def rate(run_id: str, rating: int | None, author: str | None = None) -> None:
     """From 1 (worst) to 5 (best); None removes the rating."""
     if rating not in (None, 1, 2, 3, 4, 5):
         raise InputError(f"Found the rating {rating}. Give a whole number from 1 to 5.")
-    _change(run_id, rating=rating)
+    _change(run_id, author, rating=rating)
 
 
 def delete(run_id: str, author: str | None = None) -> None:
@@ -121,8 +121,16 @@ def delete(run_id: str, author: str | None = None) -> None:
         connection.execute(runs.delete().where(runs.c.id == found.id))
 
 
-def _change(run_id: str, **values: Any) -> None:
-    statement = update(runs).where(runs.c.id == _whole_id(run_id)).values(values)
+def _change(run_id: str, author: str | None, **values: Any) -> None:
+    """A note and a rating keep no history, so no user may replace another's.
+
+    With no `author`, the operator is asking.
+    """
+    found = summary(run_id)
+    if author not in (None, found.author):
+        owner = found.author or "the operator"
+        raise InputError(f"This run belongs to {owner}, who alone can note or rate it.")
+    statement = update(runs).where(runs.c.id == found.id).values(values)
     with database.writing() as connection:
         connection.execute(statement)
 

@@ -136,3 +136,13 @@ def test_listed_prices(home):
         prices.set_price("lab:llama", prices.Price(float("nan"), 1))
     assert runs.search().items == []
     assert not home.exists()
+
+
+def test_no_user_replaces_anothers_note_or_rating(backend):
+    original = run()
+    runs.save(original, "editor@example.com")
+    runs.note(original.id, "Mine", "editor@example.com")
+    for change, value in ((runs.note, "Theirs"), (runs.rate, 1)):
+        with pytest.raises(InputError, match="belongs to editor"):
+            change(original.id, value, "reviewer@example.com")
+    assert (runs.summary(original.id).note, runs.summary(original.id).rating) == ("Mine", None)
