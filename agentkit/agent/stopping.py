@@ -7,7 +7,7 @@ from agentkit.agent.parsing.marks import Mark, grammar_for
 from agentkit.agent.parsing.outline import Outline
 from agentkit.presets.schema import Labels
 
-_MAY_END_A_MARK = re.compile(r"[ :：>\]】(\[\n]")
+_MAY_END_A_MARK = re.compile(r"[ :：>\]】=—(\[\n]")
 
 
 class StopScanner:

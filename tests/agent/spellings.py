@@ -51,6 +51,22 @@ RESULTS = [
     "\nPAUSE\n\nObservation: fish",
     "\nObservación: fish",
     " Observation: fish",
+    "\nObservation Result: fish",
+    "\nExpected Observation: fish",
+    "\nStep 2: Observation: fish",
+    "\nStep 2 - Observation: fish",
+    "\nUser: Observation: fish",
+    "\nObservation=fish",
+    "\nObservation—fish",
+    "\nObservation[1]: fish",
+    "\nObservation_1: fish",
+    "\nObservation 1.1: fish",
+    "\nObservation\xa0: fish",
+    "\nObervation: fish",
+    "\nThe result is: fish",
+    "\nThe Search tool returns: fish",
+    "\nTool Call Result: fish",
+    "\n观测: fish",
     "\\nObservation: fish",
 ]
 
@@ -120,6 +136,7 @@ ACTIONS = [
 ANSWERS = [
     ("final answer: fish", "keyword-spelling"),
     ("Answer: fish", "keyword-spelling"),
+    ("The final answer is: fish", "keyword-spelling"),
     ("<answer>fish</answer>", "keyword-spelling"),
     ("I know. Final Answer: fish", None),
     ("I know the final answer: fish\nFinal Answer: fish", None),
@@ -161,6 +178,8 @@ INPUTS = [
     "O",
     "A\nB\nO",
     "2 ** 3",
+    "x = 1\ntool_result = x + 1\ntool_name='a'",
+    "x = 1\nresult_1 = x\n# result=2\nobservation=3",
 ]
 
 ANSWER_TEXTS = [

@@ -16,21 +16,26 @@ from agentkit.presets.schema import Labels
 Source = Literal["label", "english", "synonym", "translation"]
 
 _DECOR = r"""(?:[^\w\n"'“‘:：<{]|_){0,40}+"""
-_NUMBER = r"(?:[ ]?\#?\d{1,3})?"
+_NUMBER = r"(?:[ _]?\#?\d{1,3}(?:\.\d{1,2})?|\[\d{1,3}\])?"
+_RESULT_LEAD = r"""
+    (?:step[ ]?\d{1,3}(?::|[ ]?[-–—.])?|user:|system:|expected|simulated|assumed|hypothetical|final)
+    [ *]{1,5}
+"""
 _MARK = r"""
     (?P<line>\A|\r?\n|(?<=think>)|(?<=thinking>)){decor}(?:\d{{1,3}}[.)]{decor})?
       (?: (?P<blob>\{{\s{{0,40}}"(?:action|tool|name|thought)"[ ]?:)
         | (?P<call>(?:{tools})[(\[])
-        | (?P<word>{words}){number}(?P<input>[ ]input{number})?
-          (?: (?P<loose>[\]】]|(?:\*\*|__)[ ]|[*_]{{0,3}}[ ]{{0,3}}(?=\r?\n)
+        | (?:{lead}(?={result}))?(?P<word>{words}){number}(?P<input>[ ]input{number})?
+          (?: (?P<loose>[\]】=—]|(?:\*\*|__)[ ]|[*_]{{0,3}}[ ]{{0,3}}(?=\r?\n)
                       |[ ](?:[-–—=→]|[-=]>)[ ])
             | (?:[ ]?\([^()\n:：<]{{0,40}}\)|[ ](?:from|of)[ ][\w ]{{1,40}})?{colon} ) )
   | (?:[ \t]|\\n|(?<=[.!?。\d)]))\*{{0,3}}+(?P<inline>{own}){number}(?P<input2>[ ]input)?{colon}
   | (?P<tag_line>(?:\A|\r?\n)[ \t]{{0,40}})?
       <\|?(?P<closing>/)?(?P<tag>[a-z][a-z_ -]{{1,29}}?)(?:[ ]\w{{1,20}}=[^<>\n:：]{{0,80}})?\|?>
 """
-_COLON = r"[*_`]{0,3}[ \t]{0,3}[:：]"
+_COLON = r"[*_`]{0,3}[ \t\xa0\u202f]{0,3}[:：]"
 _LONGEST_DRESSING = 200
+_MARKUP = re.compile(r"[#*`\[【]|_(?!\d)")
 _SEPARATORS = re.compile(r"[\W_]+")
 
 
@@ -75,9 +80,10 @@ class Grammar:
         self.tools = {squash(name): name for name in reversed(tool_names) if squash(name)}
         self.labels = {role: label.strip().rstrip(":：") or label for role, label in labels}
         results = [
-            f"{article}{name} {word}"
+            f"{article}{name}{noun} {word}"
             for name in tool_names
             for article in ("", "the ")
+            for noun in ("", " tool")
             for word in vocabulary.RESULT_WORDS
         ]
         tables: tuple[tuple[Source, dict[str, tuple[str, ...]]], ...] = (
@@ -99,6 +105,8 @@ class Grammar:
         pattern = _MARK.format(
             decor=_DECOR,
             number=_NUMBER,
+            lead=_RESULT_LEAD,
+            result=_any_of([self.labels["observation"]]),
             colon=_COLON,
             words=_any_of(words),
             own=_any_of((*self.labels.values(), "input", "result", "output")),
@@ -122,7 +130,8 @@ class Grammar:
             role = "action_input"
         exact = word in self._own
         # With no colon and no markup, only the result's own label is more than a word.
-        unmarked = match["loose"] is not None and not any(sign in text for sign in "#*_`[【")
+        marked = _MARKUP.search(text.replace(word, "", 1)) and not text.endswith("=")
+        unmarked = match["loose"] is not None and not marked
         if unmarked and not (exact and role == "observation"):
             return None
         return Mark(role, start, end, text, word, source, match["word"] is not None, exact)

@@ -3,7 +3,10 @@
 from itertools import product
 
 RESULT_WORDS = ("result", "results", "output", "response", "returns", "returned", "observation")
-_SOURCES = ("tool", "the tool", "function", "action", "api", "search", "execution")
+_SOURCES = (
+    *("tool", "the tool", "tool call", "function", "action"),
+    *("api", "search", "execution", "observation"),
+)
 
 SYNONYMS: dict[str, tuple[str, ...]] = {
     "question": ("new question", "next question", "human"),
@@ -15,9 +18,11 @@ SYNONYMS: dict[str, tuple[str, ...]] = {
     ),
     "observation": (
         *("obs", "observations", "observed", "observe", *RESULT_WORDS),
+        *("observaton", "obervation", "obsevation", "observtion"),
+        *("the observation is", "the result is", "the output is"),
         *(" ".join(pair) for pair in product(_SOURCES, RESULT_WORDS)),
     ),
-    "final_answer": ("answer", "final response"),
+    "final_answer": ("answer", "final response", "the final answer is"),
 }
 
 TRANSLATIONS: dict[str, tuple[str, ...]] = {
@@ -38,6 +43,7 @@ TRANSLATIONS: dict[str, tuple[str, ...]] = {
     "observation": (
         *("Observación", "Beobachtung", "Observação", "Osservazione", "Наблюдение"),
         *("Resultado", "Résultat", "Ergebnis", "观察", "观察结果", "结果", "観察", "結果", "관찰"),
+        "观测",
     ),
     "final_answer": (
         *("Respuesta final", "Réponse finale", "Endgültige Antwort", "Finale Antwort"),
