@@ -1,5 +1,6 @@
 """A dataset: questions, with expected answers and values for the template where there are any."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -57,8 +58,10 @@ class Dataset:
     rows: Sequence[Row]
 
     def part(self, rows: int | None = None, skip: int = 0) -> "Dataset":
+        if min(skip, rows or 0) < 0:
+            raise InputError("A number of rows to take or skip cannot be negative.")
         chosen = self.rows[skip : None if rows is None else skip + rows]
-        if skip < 0 or not chosen:
+        if not chosen:
             raise InputError(
                 f"{self.name} has {len(self.rows):,} rows, and none is left after skipping "
                 f"{skip:,}. Skip fewer, or take more."
@@ -70,7 +73,7 @@ def read_table(source: Source, question: str | None = None) -> Table:
     """A file's columns and cells, for choosing `Columns`."""
     if isinstance(source, tuple):
         return parse_table(*source, question)
-    path = Path(source).expanduser()
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on ~typo)
     try:
         if source in SAMPLES and not path.is_file():
             path = _SAMPLE_FOLDER / f"{source}.csv"

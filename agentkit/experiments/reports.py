@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
+from agentkit.errors import InputError
 from agentkit.experiments.grid import CELL_FIELDS, all_rows
 from agentkit.experiments.html_report import html_report
 from agentkit.experiments.results import results_of
@@ -20,7 +21,10 @@ _FORMULA = re.compile(r"^(?=[\t\r]|\s*[=+@＝＋－＠]|\s*-(?!\d+(\.\d+)?\Z))")
 
 
 def report(experiment: Experiment, kind: ReportFormat) -> Iterator[str]:
-    return {"csv": _csv, "json": _json, "html": html_report}[kind](experiment)
+    writers = {"csv": _csv, "json": _json, "html": html_report}
+    if kind not in writers:
+        raise InputError(f"Found the format {kind!r}. Give csv, json or html.")
+    return writers[kind](experiment)
 
 
 def _runs(experiment: Experiment) -> Iterator[dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import UTC, date, datetime, time
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, column, func, select, table
@@ -147,6 +147,9 @@ def _summary(row: Any, own: dict[str, prices.Price]) -> RunSummary:
 
 
 def _moment(day: date, time_of_day: time) -> datetime:
+    # A time zone would carry date.min or date.max out of range.
+    if not 1970 < day.year < 9000:
+        return datetime(1970 if day.year <= 1970 else 9000, 1, 1, tzinfo=UTC)
     return day if isinstance(day, datetime) else datetime.combine(day, time_of_day)
 
 

@@ -297,3 +297,14 @@ def test_a_cluster_never_passes_for_a_recording(server, live_tool, sums):
     assert "neither recorded nor shared" in experiments.results(first.id).notes[0]
     with pytest.raises(InputError, match="nothing to replay"):
         experiments.start(plan(True, replay=first.id), sums(1))
+
+
+def test_slips_in_a_program_are_input_errors(server, plan, sums):
+    found = experiments.run(plan, sums(1)).experiment
+    for slip in (
+        lambda: experiments.load_dataset("~no-such-user/rows.csv"),
+        lambda: sums(9).part(-5),
+        lambda: experiments.report(found.id, "xlsx"),
+    ):
+        with pytest.raises(InputError):
+            slip()

@@ -146,3 +146,8 @@ def test_no_user_replaces_anothers_note_or_rating(backend):
         with pytest.raises(InputError, match="belongs to editor"):
             change(original.id, value, "reviewer@example.com")
     assert (runs.summary(original.id).note, runs.summary(original.id).rating) == ("Mine", None)
+
+
+def test_the_widest_dates_hold_every_run(backend):
+    runs.save(run())
+    assert len(found(since=date.min, until=date.max)) == 1
