@@ -128,8 +128,9 @@ class Comparison:
         going = [v for v in self._live if v.run is None or v.run.outcome == "running"]
         return bool(going) and all(variant.paused for variant in going)
 
-    def start(self) -> "Comparison":
-        _cancelled_at_exit().add(self)
+    def start(self, *, cancel_at_exit: bool = True) -> "Comparison":
+        if cancel_at_exit:
+            _cancelled_at_exit().add(self)
         threading.Thread(target=self._run_all, name="comparison", daemon=True).start()
         return self
 

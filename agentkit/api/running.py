@@ -1,5 +1,6 @@
 """Running agents from a program. Every run is stored, and traced where that is set up."""
 
+import threading
 from collections.abc import Generator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -103,7 +104,8 @@ def check_with_consent(run: Run, keyring: Keyring) -> None:
 
 def _finish(comparison: Comparison) -> list[Run]:
     try:
-        comparison.start().wait()
+        # Python lets any other thread finish after the main one, and so must its run.
+        comparison.start(cancel_at_exit=threading.current_thread().daemon).wait()
     finally:
         comparison.cancel()
         comparison.wait()

@@ -96,3 +96,19 @@ def test_quick_commands_load_no_heavy_library(command):
     )
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert not loaded & {"langchain_core", "openai", "streamlit", "pandas", "numpy", "scipy"}
+
+
+def test_a_script_may_leave_its_runs_to_threads_of_its_own(server):
+    script = f"""
+import threading, agentkit
+def work():
+    print(agentkit.run("calculator", {QUESTION!r}, model={MODEL!r}).answer)
+agentkit.run("calculator", "1 + 1", model={MODEL!r})
+threading.Thread(target=work).start()
+input()
+"""
+    server.script = in_turn("Final Answer: 2", ASKS, f"Final Answer: {PRODUCT}")
+    server.delay = 0.03
+    process = subprocess.Popen([sys.executable, "-c", script], stdin=-1, stdout=-1, text=True)
+    eventually(lambda: len(server.bodies) >= 2, 60)
+    assert process.communicate("\n", timeout=60)[0].strip() == PRODUCT
