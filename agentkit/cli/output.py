@@ -2,8 +2,11 @@
 
 import re
 import sys
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
+
+from agentkit.errors import AgentkitError
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -17,9 +20,18 @@ def printable(text: str) -> str:
 
 def write_exactly(text: str) -> None:
     """For prompts, JSON and exports: UTF-8, with no newline added or translated."""
-    sys.stdout.flush()
-    sys.stdout.buffer.write(text.encode())
-    sys.stdout.buffer.flush()
+    try:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise  # Typer ends quietly, as `| head` expects.
+    except OSError as error:
+        with suppress(OSError):
+            sys.stdout.close()  # Otherwise Python tries again at exit.
+        raise AgentkitError(
+            f"The output could not be written ({error.strerror}). Send it somewhere else."
+        ) from None
 
 
 def complain(text: str) -> None:

@@ -4,6 +4,7 @@ import json
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -112,3 +113,13 @@ input()
     process = subprocess.Popen([sys.executable, "-c", script], stdin=-1, stdout=-1, text=True)
     eventually(lambda: len(server.bodies) >= 2, 60)
     assert process.communicate("\n", timeout=60)[0].strip() == PRODUCT
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="Needs Linux's always-full device.")
+def test_a_full_disk_gives_one_line():
+    with Path("/dev/full").open("wb") as full:
+        arguments = [*AGENTKIT, "prompt", "calculator", QUESTION]
+        done = subprocess.run(arguments, stdout=full, stderr=-1, text=True, check=False)
+    assert done.returncode == 1
+    assert "No space left on device" in done.stderr
+    assert done.stderr.count("\n") == 1
