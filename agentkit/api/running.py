@@ -60,6 +60,8 @@ def compare(
     """Runs one preset in each of `stop_modes`, or a list of presets as they are, all at once."""
     if isinstance(preset, Sequence) and not isinstance(preset, str):
         variants = [load_preset(each, **changes) for each in preset]
+    elif "stop_mode" in changes:
+        raise InputError('compare got stop_mode. Give stop_modes, such as ["server", "off"].')
     else:
         variants = [load_preset(preset, **changes, stop_mode=mode) for mode in stop_modes]
     return _finish(

@@ -54,7 +54,7 @@ def _is_plain_url(address: str) -> bool:
         reachable = url.scheme in ("http", "https") and bool(url.hostname) and url.port != 0
     except ValueError:
         return False
-    return reachable and "@" not in url.netloc and not re.search(r"[\s?#]", address)
+    return reachable and "@" not in url.netloc and not re.search(r"[\x00-\x1f\x7f\s?#]", address)
 
 
 def timeout() -> float:

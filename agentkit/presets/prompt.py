@@ -62,7 +62,9 @@ def input_names(preset: Preset) -> list[str]:
     return [name for name in used_placeholders(preset) if name not in BUILT_IN]
 
 
-def check_text(name: str, text: str) -> None:
+def check_text(name: str, text: object) -> None:
+    if not isinstance(text, str):
+        raise InputError(f"Found {type(text).__name__} for {name}, which must be text. Use str().")
     if len(text) > MAX_INPUT_CHARS:
         raise InputError(
             f"There are {len(text):,} characters in {name}, and the limit is "
