@@ -8,7 +8,16 @@ FENCE = "```"
 QUOTES = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’", "「": "」", "«": "»"}
 
 _LANGUAGE = re.compile(r"(?:[A-Za-z][\w+-]{0,20})?[ \t]*\r?\n")
-_PAUSE = re.compile(r"\n[\[(<*]{0,2}(?:PAUSE|STOP|WAIT)[\])>*.]{0,2}\Z")
+_PAUSE = re.compile(
+    r"""(?: \n[\[(<*]{0,2}(?:PAUSE|STOP|WAIT)[\])>*.]{0,2}
+          | \n\r?\n-{3,80}
+          | \n(?i:[\[(*]{0,2}(?:(?:now[ ])?(?:I[ ]will|I'll|please|let's)[ ]wait|a?waiting)
+                  [ ](?:for[ ])?(?:the[ ])?(?:result|observation|response|output|tool).{0,80})
+          | <\|(?:im_end|eot_id|endoftext|end)\|>(?:\n<\|im_start\|>\w{1,20})?
+        )\Z""",
+    re.VERBOSE,
+)
+"""How models hand the turn over, which is no part of the input before it."""
 _MAX_JSON_CHARS = 200_000
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -46,7 +55,8 @@ def read_input(text: str) -> tuple[str, int, list[str]]:
         return value, 3 + len(inner) + len(fence), ["code-fence"]
     kinds = []
     if "\n" in text:
-        text = _PAUSE.sub("", text[: _self_contained_length(text)]).rstrip()
+        text = text[: _self_contained_length(text)]
+    text = _PAUSE.sub("", text).rstrip() or text
     if text.count(FENCE) % 2:
         text = text[: text.rfind(FENCE)].rstrip()
         kinds.append("code-fence")
