@@ -6,7 +6,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).parents[1] / "agentkit"
 LAYERS = [
     {"errors"},
-    {"paths", "cancellation"},
+    {"paths", "cancellation", "text"},
     {"private_files"},
     {"presets"},
     {"models"},

@@ -9,6 +9,7 @@ from typing import Any
 
 from agentkit.errors import FailureKind, ModelError
 from agentkit.models.refusals import MANY_STOPS, RefusedError
+from agentkit.text import writable
 
 OPTIONAL_SETTINGS = frozenset(
     {"temperature", "top_p", "seed", "reasoning_effort", "stream", "stream_options"}
@@ -51,7 +52,7 @@ def from_reply(server: str, status: int, body: str, retry_after: str | None = No
     if status == HTTPStatus.OK:
         code = str(details.get("code"))
         status = int(code) if re.fullmatch(r"[45]\d\d", code) else 500
-    said = " ".join(str(details.get("message") or body).split())[:400]
+    said = writable(" ".join(str(details.get("message") or body).split())[:400])
     codes = f"{details.get('code')} {details.get('type')}"
     kind = _kind(status, codes, said)
     heard = f' (HTTP {status}: "{said}")' if said else f" (HTTP {status})"

@@ -18,6 +18,7 @@ from agentkit.errors import ModelError
 from agentkit.models import failures
 from agentkit.models.calls import ModelCall, Token, ToolCall, Usage
 from agentkit.models.keys import redact
+from agentkit.text import writable
 
 MAX_RESPONSE_BYTES = 32 * 2**20
 
@@ -132,20 +133,15 @@ class Reply:
         function = part.get("function") or {}
         tool_call.id = part.get("id") or tool_call.id
         tool_call.name = function.get("name") or tool_call.name
-        tool_call.arguments += _writable(function.get("arguments") or "")
+        tool_call.arguments += writable(function.get("arguments") or "")
 
 
 def _tokens(content: Any, reasoning: bool = False) -> Iterator[Token]:
     """`content` is text or, as from Mistral's reasoning models, a list of parts."""
     if isinstance(content, str):
         if content:
-            yield Token(_writable(content), reasoning)
+            yield Token(writable(content), reasoning)
         return
     for part in content:
         yield from _tokens(part.get("thinking") or "", reasoning=True)
         yield from _tokens(part.get("text") or "", reasoning)
-
-
-def _writable(text: str) -> str:
-    # JSON can spell half of a surrogate pair, which no page, file or database can hold.
-    return text.encode(errors="replace").decode()

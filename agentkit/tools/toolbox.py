@@ -13,6 +13,7 @@ from agentkit.models.connections import openai_connection
 from agentkit.models.keys import Keyring, redact
 from agentkit.presets.prompt import ToolText
 from agentkit.presets.schema import BUILT_IN_TOOLS, ToolSpec
+from agentkit.text import writable
 from agentkit.tools import python_tools
 from agentkit.tools.base import Effects, ToolContext, ToolRequest, ToolResult
 from agentkit.tools.catalog import Kind, Runner, entry_point, kind_of, result_key
@@ -109,13 +110,13 @@ class Toolbox:
             if kind.prepares:
                 _on_thread(entry_point(kind.module, "prepare"), request, PREPARATION_SECONDS)
             result = _on_thread(entry_point(kind.module, "run"), request, spec.timeout)
-            return ToolResult(text=_printable(redact(result, secrets)))
+            return ToolResult(text=writable(redact(result, secrets)))
         except CancelledError:
             raise
         except Exception as error:
             ours = isinstance(error, AgentkitError)
             message = str(error) if ours else f"{type(error).__name__}: {error}"
-            return _failure(_printable(redact(message, secrets)))
+            return _failure(writable(redact(message, secrets)))
 
 
 def tool_texts(specs: Sequence[ToolSpec]) -> dict[str, ToolText]:
@@ -159,11 +160,6 @@ def _on_thread(run: Runner, request: ToolRequest, seconds: float) -> str:
         return run(replace(request, context=replace(request.context, cancellation=cancellation)))
 
     return within(seconds, work, request.context.cancellation)
-
-
-def _printable(text: str) -> str:
-    """A lone surrogate, as in a snippet cut inside an emoji, could not be sent or stored."""
-    return text.encode(errors="replace").decode()
 
 
 def _failure(message: str) -> ToolResult:

@@ -107,3 +107,8 @@ def test_keep_alive_comments_do_not_outlast_the_time_limit(server):
     record = run(max_seconds=0.5)
     assert (record.outcome, record.failure.kind) == ("limit", "time")
     assert record.steps[0].response.count("PROCESSING") < 400
+
+
+def test_an_error_cut_inside_an_emoji_can_be_stored(server):
+    server.respond = lambda exchange: exchange.reply({"error": {"message": "No \ud83d"}}, 400)
+    assert "No ?" in run().model_dump_json()

@@ -8,6 +8,7 @@ from typing import Any
 from agentkit.agent.parsing import vocabulary
 from agentkit.agent.parsing.marks import Grammar, squash
 from agentkit.agent.parsing.values import FENCE, leading_json, read_input, unquote
+from agentkit.text import writable
 
 _DECORATION = " \t*`\"'“”‘’[]<>.,;:"
 _MAX_NAME_CHARS = 400
@@ -127,5 +128,4 @@ def _as_text(value: Any) -> str:
     if isinstance(value, dict) and len(value) == 1:
         (value,) = value.values()
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    # JSON can spell half of a surrogate pair, which no text may hold.
-    return text.encode(errors="replace").decode()
+    return writable(text)

@@ -5,6 +5,7 @@ import re
 from pathlib import PurePath
 
 from agentkit.errors import InputError
+from agentkit.text import writable
 from agentkit.tools.documents.storage import Passage
 
 MAX_FILE_BYTES = 50_000_000
@@ -59,7 +60,7 @@ def read_passages(
 
 def _tidy(text: str) -> str:
     lines = "\n".join(line.rstrip() for line in text.splitlines())
-    return re.sub(r"\n{3,}", "\n\n", lines).encode(errors="replace").decode()
+    return writable(re.sub(r"\n{3,}", "\n\n", lines))
 
 
 def _plain_text(source: str, content: bytes, charset: str | None) -> str:
