@@ -31,6 +31,8 @@ _TOKEN = re.compile(
     | divided\ by | multiplied\ by | log10 | log2 | [a-z_]+ | \*\* | // | \S""",
     re.VERBOSE,
 )
+_PERCENT_THEN_MINUS = re.compile(r"(?<=\d)%(?= +-|-[\d.]+%)")
+"""As in 50% - 20%, whereas 7 % -3 is a remainder."""
 _LIST_FUNCTIONS = ("min", "max", "pow", "gcd", "lcm")
 
 
@@ -42,6 +44,7 @@ def calculate(expression: str) -> str:
     if len(expression) > MAX_CHARS:
         raise ToolError(f"The expression is longer than {MAX_CHARS:,} characters.")
     text = expression.strip().strip("`'\"").rstrip("=? \t\r\n").lower().translate(_SIGNS)
+    text = _PERCENT_THEN_MINUS.sub(" percent ", text)
     try:
         return arithmetic.show(_Reader(text.replace("math.", "")).read())
     except ZeroDivisionError:
@@ -99,7 +102,8 @@ class _Reader:
         if self._take("!"):
             value = bounded(arithmetic.factorial(value))
         # Before an operand, % is the remainder.
-        if self._peek() == "%" and self._peek(1) in ("", ")", ",", "*", "/", "+"):
+        no_operand = self._peek(1) in ("", ")", ",", "*", "/", "+")
+        if self._peek() == "percent" or (self._peek() == "%" and no_operand):
             self._tokens.popleft()
             value = bounded(value / 100)
         return value

@@ -104,3 +104,8 @@ def test_any_text_gives_a_number_or_a_tool_error():
         except ToolError:
             continue
     assert answered > 500
+
+
+def test_a_percentage_before_a_minus_is_no_remainder():
+    expected = {"50% - 20%": "0.3", "50%-20%": "0.3", "200 * 15% - 4": "26", "7 % -3": "-2"}
+    assert {expression: calculate(expression) for expression in expected} == expected
