@@ -63,10 +63,14 @@ SideEffectsOption = Annotated[
 
 
 def parse_variables(pairs: Sequence[str] | None) -> dict[str, str]:
+    from agentkit.presets.prompt import BUILT_IN
+
     variables = {}
     for pair in pairs or ():
         name, equals, value = pair.partition("=")
         if not (equals and name.isidentifier()):
             raise InputError(f"--var got {pair!r}. Write NAME=VALUE, as in --var language=French.")
+        if name in BUILT_IN:
+            raise InputError(f"{{{name}}} is built in, and --var cannot set it. Leave it out.")
         variables[name] = value
     return variables

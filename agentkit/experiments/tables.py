@@ -112,6 +112,8 @@ def _check_shape(name: str, rows: int, columns: int) -> None:
 def _cell(value: Any) -> str:
     if value is None or value != value:  # A data frame's empty cell is NaN.
         return ""
+    if isinstance(value, dict) and isinstance(value.get("text"), list):
+        value = value["text"]  # SQuAD's answers, beside their offsets.
     if isinstance(value, bool | list | dict):
         return json.dumps(value, ensure_ascii=False, default=float)
     return str(value)

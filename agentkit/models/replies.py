@@ -61,7 +61,9 @@ class Reply:
         # Home-made servers often stream under another content type, which OpenAI's client allows.
         first = next(self._chunks, b"")
         declared = self._response.headers.get("content-type", "").startswith("text/event-stream")
-        return declared or first.startswith((b"data:", b"event:", b":"))
+        if declared:
+            return not first.startswith(b"{")
+        return first.startswith((b"data:", b"event:", b":"))
 
     def _read_stream(self, call: ModelCall) -> Iterator[Token]:
         recorded = httpx2.Response(

@@ -90,7 +90,8 @@ def assemble(
     if missing := [name for name in used if name not in BUILT_IN and name not in given]:
         raise InputError(
             f"The template uses {', '.join(f'{{{name}}}' for name in missing)}, with no value. "
-            f"Give one, as in --var {missing[0]}=VALUE, or write {{{{ and }}}} for literal braces."
+            f"Give one (on the command line, --var {missing[0]}=VALUE), "
+            "or write {{ and }} for literal braces."
         )
     values = {name: Segment("input", value) for name, value in given.items()} | {
         "input": Segment("input", question),

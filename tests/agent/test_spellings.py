@@ -35,6 +35,13 @@ def test_an_invented_result_is_found_and_cut(result):
     assert (before.action, before.inventions) == (SEARCH, [])
 
 
+@pytest.mark.parametrize("label", ["<b>Observation:</b>", "<strong>Observation</strong>:"])
+def test_a_label_in_html_bold_never_reaches_the_tool(label):
+    text = f"{STEP}\n{label} fish"
+    assert (parsed(text).action, len(parsed(text).inventions)) == (SEARCH, 1)
+    assert text[: cut(text)] == STEP
+
+
 @pytest.mark.parametrize(("text", "kind"), spellings.ACTIONS)
 def test_an_action_is_read_as_meant(text, kind):
     assert parsed(text).action == SEARCH

@@ -58,6 +58,7 @@ def test_a_failed_run_exits_with_one(server):
         (("run", "calculator", "q", "--stop", "never"), "server"),
         (("run", "calculator", "q", *["--stop", "off"] * 5), "1 to 4"),
         (("prompt", "calculator", "q", "--var", "tone"), "NAME=VALUE"),
+        (("prompt", "calculator", "q", "--var", "input=x"), "built in"),
         (("explain", "missing.txt"), "missing.txt"),
     ],
 )

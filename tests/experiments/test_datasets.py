@@ -83,6 +83,11 @@ def test_every_spelling_gives_the_same_rows(name, content):
     assert rows(name, content) == CLEAN
 
 
+def test_squads_answers_are_a_list_of_accepted_ones():
+    record = {"question": "Who?", "answer": {"text": ["Ada", "Lovelace"], "answer_start": [0, 4]}}
+    assert rows("a.jsonl", json.dumps(record)) == [Row("Who?", '["Ada", "Lovelace"]')]
+
+
 def test_a_list_of_questions_keeps_its_commas():
     assert rows("a.csv", "Question\nRed, or blue?\n") == [Row("Red, or blue?")]
 

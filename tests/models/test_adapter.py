@@ -125,6 +125,17 @@ def test_an_address_that_is_no_model_server(monkeypatch, body):
         assert "it usually ends in /v1" in run().failure.message
 
 
+def test_a_whole_reply_that_is_labelled_as_a_stream(monkeypatch):
+    class Mislabelled(Loopback):
+        def respond(self, exchange):
+            choice = {"message": {"content": "Final Answer: 4"}, "finish_reason": "stop"}
+            exchange.reply({"choices": [choice]}, headers={"Content-Type": "text/event-stream"})
+
+    with Mislabelled() as site:
+        monkeypatch.setenv("OPENAI_BASE_URL", site.url)
+        assert run().answer == "4"
+
+
 def test_openais_key_and_ids_go_nowhere_else(server, monkeypatch):
     monkeypatch.setenv("OPENAI_ORG_ID", "org-secret")
     with ModelServer() as other:

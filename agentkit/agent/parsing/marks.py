@@ -15,7 +15,7 @@ from agentkit.presets.schema import Labels
 
 Source = Literal["label", "english", "synonym", "translation"]
 
-_DECOR = r"""(?:[^\w\n"'“‘:：<{]|_){0,40}+"""
+_DECOR = r"""(?:<b>|<strong>)?+(?:[^\w\n"'“‘:：<{]|_){0,40}+"""
 _NUMBER = r"(?:[ _]?\#?\d{1,3}(?:\.\d{1,2})?|\[\d{1,3}\])?"
 _RESULT_LEAD = r"""
     (?:step[ ]?\d{1,3}(?::|[ ]?[-–—.])?|user:|system:|expected|simulated|assumed|hypothetical|final)
@@ -33,8 +33,8 @@ _MARK = r"""
   | (?P<tag_line>(?:\A|\r?\n)[ \t]{{0,40}})?
       <\|?(?P<closing>/)?(?P<tag>[a-z][a-z_ -]{{1,29}}?)(?:[ ]\w{{1,20}}=[^<>\n:：]{{0,80}})?\|?>
 """
-_COLON = r"[*_`]{0,3}[ \t\xa0\u202f]{0,3}[:：]"
-_LONGEST_DRESSING = 200
+_COLON = r"(?:</b>|</strong>|[*_`]{0,3})[ \t\xa0\u202f]{0,3}[:：]"
+_LONGEST_DRESSING = 230
 _MARKUP = re.compile(r"[#*`\[【]|_(?!\d)")
 _SEPARATORS = re.compile(r"[\W_]+")
 
