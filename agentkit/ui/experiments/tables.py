@@ -8,6 +8,7 @@ from agentkit.api.experiments import MEASURES, Cell, Dataset, Experiment, Result
 from agentkit.experiments.graders import accepted_answers
 from agentkit.experiments.grid import GridRow
 from agentkit.markup.text import escape
+from agentkit.ui import clock
 
 _PREVIEW_ROWS = 3
 _REPEATS_SHOWN = 10
@@ -66,7 +67,7 @@ def history(found: Sequence[Experiment]) -> str:
 
 def started(experiment: Experiment) -> str:
     by = f" by {experiment.author}" if experiment.author else ""
-    return f"{experiment.created_at.astimezone():%Y-%m-%d %H:%M}{by}"
+    return f"{clock.shown(experiment.created_at)}{by}"
 
 
 def _cell(cells: Sequence[Cell], opened: str | None) -> str:

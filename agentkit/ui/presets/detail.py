@@ -9,7 +9,7 @@ from agentkit.markup.text import escape
 from agentkit.presets.schema import Preset
 from agentkit.store import labels, library, versions
 from agentkit.store.versions import ConflictError, Version
-from agentkit.ui import access, panel
+from agentkit.ui import access, clock, panel
 from agentkit.ui import draft as drafts
 from agentkit.ui.navigation import go_to
 from agentkit.ui.presets import addresses, history, markup, overview, saving, sharing
@@ -40,7 +40,7 @@ def draw_version(version: Version) -> None:
     facts = [
         f"Version {version.number} of {newest.number}" + (", archived" if archived else ""),
         version.author,
-        markup.when(version.saved_at),
+        clock.shown(version.saved_at),
         version.note[:300],
     ]
     worn = [label for label, number in labels.current(name).items() if number == version.number]

@@ -4,7 +4,7 @@ import streamlit as st
 
 from agentkit.store import labels, versions
 from agentkit.store.versions import Version
-from agentkit.ui import access, panel
+from agentkit.ui import access, clock, panel
 from agentkit.ui.presets import addresses, markup, pager
 
 _PAGE_SIZE = 10
@@ -19,7 +19,7 @@ def draw_versions(shown: Version, newest: Version) -> None:
         (
             markup.link_to(f"library:{v.reference}", f"Version {v.number}")
             + markup.label_chips(label for label, n in labelled.items() if n == v.number),
-            *map(markup.cell, (markup.when(v.saved_at), v.author, v.note)),
+            *map(markup.cell, (clock.shown(v.saved_at), v.author, v.note)),
         )
         for v in page.items
     )
@@ -54,7 +54,7 @@ def draw_labels(shown: Version, newest: Version) -> None:
         places = ((markup.cell(f"{name}@{label}"), str(n)) for label, n in current.items())
         panel.html(markup.table(("Label", "Version"), places))
     if moves := labels.moves(name)[:_MOST_MOVES]:
-        rows = (map(markup.cell, (_change(m), markup.when(m.moved_at), m.author)) for m in moves)
+        rows = (map(markup.cell, (_change(m), clock.shown(m.moved_at), m.author)) for m in moves)
         panel.html(markup.table(("Record", "When", "By"), rows))
 
 

@@ -3,7 +3,6 @@
 import html
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
 from importlib.resources import files
 
 from agentkit.markup.text import aside, escape, marked, notice, pane
@@ -18,10 +17,6 @@ _CELL_CHARS = 2000
 
 def style() -> str:
     return f"<style>{files(__package__).joinpath('style.css').read_text(encoding='utf-8')}</style>"
-
-
-def when(moment: datetime) -> str:
-    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
 def link_to(reference: str, content: str, current: bool = False) -> str:

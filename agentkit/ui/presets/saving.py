@@ -6,7 +6,7 @@ from agentkit.errors import InputError
 from agentkit.presets.schema import Preset
 from agentkit.store import folders, names, versions
 from agentkit.store.versions import ConflictError, Version
-from agentkit.ui import access, panel
+from agentkit.ui import access, clock, panel
 from agentkit.ui import draft as drafts
 from agentkit.ui.draft import Draft
 from agentkit.ui.presets import markup
@@ -79,7 +79,7 @@ def _choose(conflict: ConflictError, origin: Draft | None, note: str) -> Version
     cause = "Your edit began from an earlier version" if origin else "This name is taken"
     panel.say(
         f"Not saved yet. {cause}: {theirs.reference} was saved{by} at "
-        f"{markup.when(theirs.saved_at)}{said}. Choose below, or save under another name. "
+        f"{clock.shown(theirs.saved_at)}{said}. Choose below, or save under another name. "
         "That version stays in the history either way.",
         "caught",
     )

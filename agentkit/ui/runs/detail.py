@@ -18,7 +18,7 @@ from agentkit.markup.timeline import timeline
 from agentkit.presets import files
 from agentkit.store import runs
 from agentkit.store.runs import RunSummary
-from agentkit.ui import panel
+from agentkit.ui import clock, panel
 from agentkit.ui.navigation import go_to
 from agentkit.ui.runs import dialogs, place
 from agentkit.ui.trace import live
@@ -72,7 +72,7 @@ def _choose_other(run_id: str) -> None:
 
 
 def _facts(summary: RunSummary) -> str:
-    known = {k: v for k, v in facts(summary, place.zone()).items() if k not in _SHOWN_ELSEWHERE}
+    known = {k: v for k, v in facts(summary, clock.zone()).items() if k not in _SHOWN_ELSEWHERE}
     more = {"By": summary.author, "Experiment": summary.experiment_id, "Run": summary.id[:12]}
     return facts_html(known | {label: text for label, text in more.items() if text})
 

@@ -10,7 +10,7 @@ from agentkit.agent.findings import title
 from agentkit.markup import words
 from agentkit.markup.run_facts import count
 from agentkit.store import runs
-from agentkit.ui import panel
+from agentkit.ui import clock, panel
 from agentkit.ui.navigation import go_to
 from agentkit.ui.runs import dialogs, place
 from agentkit.ui.runs.table import table
@@ -43,7 +43,7 @@ def draw() -> None:
         panel.say("No run matches.")
         st.button("Clear the filters", on_click=_clear_filters)
         return
-    _answer(panel.panel([table(found.items, place.selected(), place.zone())], "runs_table"))
+    _answer(panel.panel([table(found.items, place.selected(), clock.zone())], "runs_table"))
     if page or found.more:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Newer", disabled=not page, on_click=_turn, args=(page - 1,))
@@ -101,7 +101,7 @@ def _filters(choices: runs.Choices) -> dict[str, Any]:
         )
     days = calendar.date_input("Dates", [], format="YYYY-MM-DD", **_filter("dates"))
     for name, day, moment in zip(("since", "until"), days, (time.min, time.max), strict=False):
-        found[name] = datetime.combine(day, moment, place.zone())
+        found[name] = datetime.combine(day, moment, clock.zone())
     return found
 
 

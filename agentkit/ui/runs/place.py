@@ -1,8 +1,5 @@
 """Where the visitor is on this page. The address says which runs are open, so it can be shared."""
 
-from datetime import tzinfo
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
-
 import streamlit as st
 
 _KEYS = ("run", "with")
@@ -21,11 +18,3 @@ def selected() -> list[str]:
     """The ticked runs, which stay ticked across pages and searches."""
     ids: list[str] = st.session_state.setdefault("runs_selected", [])
     return ids
-
-
-def zone() -> tzinfo | None:
-    """The browser's time zone; None stands for the server's."""
-    try:
-        return ZoneInfo(st.context.timezone or "")
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        return None
