@@ -5,9 +5,9 @@ import streamlit as st
 from agentkit.agent.findings.explain import explain
 from agentkit.agent.forks import Fork
 from agentkit.markup.steps import diagnosis
-from agentkit.ui import panel
+from agentkit.ui import downloads, panel
 from agentkit.ui.draft import Draft
-from agentkit.ui.playground import readiness
+from agentkit.ui.playground import readiness, variants
 
 
 @st.dialog("Paste from your logs", width="medium")
@@ -24,6 +24,7 @@ def dialog(draft: Draft) -> None:
     with prompt_tab, panel.reported():
         prompt = st.text_area("What the model read", height=260)
         st.caption("It is sent as it is, with the Playground's model, stop settings and tools.")
+        downloads.announce(variants.presets(draft))
         if st.button("Send it again", type="primary"):
             readiness.start(draft, fork=Fork(part="prompt", text=prompt))
             st.rerun()

@@ -5,7 +5,7 @@ import streamlit as st
 from agentkit.agent.forks import Fork
 from agentkit.agent.records import Editable, Run, Step
 from agentkit.markup.steps import Look, exact_bytes
-from agentkit.ui import panel
+from agentkit.ui import downloads, panel
 from agentkit.ui.model_menu import model_menu
 from agentkit.ui.navigation import go_to
 from agentkit.ui.stop_menu import stop_menu
@@ -23,7 +23,7 @@ def draw_open() -> None:
         which, run, index = asked
         draw, title = (_inspect, "Exact bytes") if which == "inspect" else (_edit, "Rerun")
         dialog = st.dialog(f"{title}, step {index + 1}", width="medium", on_dismiss=_close)
-        dialog(draw)(run, run.steps[index])
+        dialog(panel.reported()(draw))(run, run.steps[index])
 
 
 def _close() -> None:
@@ -59,11 +59,11 @@ def _edit(run: Run, step: Step) -> None:
         mode = stop_menu(run.preset.stop_mode, f"{place}_stop")
         model = model_menu(run.preset.model, f"{place}_model")
     st.caption("Earlier steps are reused. With nothing edited, this step is asked again.")
+    preset = run.preset.changed({"stop_mode": mode, "model": model})
+    downloads.announce([preset])
     if st.button("Rerun from here", type="primary", icon=":material/replay:"):
         edited = part is not None and text != texts[part]
         fork = Fork(run, step.index, part, text) if edited else Fork(run, step.index)
-        with panel.reported():
-            preset = run.preset.changed({"stop_mode": mode, "model": model})
-            live.start([preset], run.question, run.variables, beside=[run], fork=fork)
-            _close()
-            go_to("playground")
+        live.start([preset], run.question, run.variables, beside=[run], fork=fork)
+        _close()
+        go_to("playground")

@@ -11,7 +11,7 @@ from agentkit.api.running import check_with_consent
 from agentkit.markup.comparison import blocks
 from agentkit.markup.steps import Look
 from agentkit.models.calls import Token
-from agentkit.ui import draft, panel, session
+from agentkit.ui import downloads, draft, panel, session
 from agentkit.ui.navigation import go_to
 from agentkit.ui.trace import dialogs, live
 
@@ -37,6 +37,8 @@ def show_runs(
 ) -> None:
     """One to four runs. A cure or a rerun goes on in the Playground, from any page."""
     look = Look(shows_whitespace(), interactive=True, explained=explained)
+    if streamed is None:  # Over live runs, the Playground has said it already.
+        downloads.announce([run.preset for run in runs if any(f.change for f in run.findings)])
     trouble = st.empty()
     request = panel.panel(blocks(runs, look, streamed), key)
     run = next((run for run in runs if request and run.id == request.get("run")), None)
