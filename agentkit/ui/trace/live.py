@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Any
+from weakref import WeakValueDictionary
 
 import streamlit as st
 
@@ -10,9 +11,15 @@ from agentkit.api.comparison import Comparison
 from agentkit.presets.schema import Preset
 from agentkit.ui import access, draft, session
 
+_latest: WeakValueDictionary[str, Comparison] = WeakValueDictionary()
+"""By user. A refresh makes a new session, which must still be able to watch a run and stop it."""
+
 
 def comparison() -> Comparison | None:
-    shown: Comparison | None = st.session_state.get("comparison")
+    if "comparison" not in st.session_state:
+        left = _latest.get(session.draft_owner())
+        st.session_state.comparison = left if left and not left.finished else None
+    shown: Comparison | None = st.session_state.comparison
     return shown
 
 
@@ -25,7 +32,7 @@ def start(
     )
     if old := comparison():
         old.cancel()
-    st.session_state.comparison = new.start()
+    st.session_state.comparison = _latest[session.draft_owner()] = new.start()
 
 
 def reopen(run: Run) -> None:
