@@ -100,7 +100,7 @@ def _preset_menu(draft: Draft) -> None:
 def _examine(draft: Draft) -> tuple[Prompt | None, list[Advice], AgentkitError | None]:
     try:
         preset = draft.preset()
-        unfilled = {name: f"{{{name}}}" for name in input_names(preset)}
+        unfilled = dict.fromkeys(input_names(preset), "")
         prompt = assembled(preset, draft.question, unfilled | preset.variables | draft.variables)
     except AgentkitError as error:
         return None, [], error
