@@ -67,12 +67,13 @@ def _outcome(name: str, run: Run) -> str:
     else:
         body = "" if run.outcome == "running" else '<div class="ak-dim">No answer</div>'
     steps = f"{len(run.steps)} step{'' if len(run.steps) == 1 else 's'}"
-    totals = " · ".join(
-        [run.preset.model, steps, words.tokens(run.usage), words.seconds(run.seconds)]
-    )
+    facts = [run.preset.model, steps, words.tokens(run.usage)]
+    if run.outcome != "running":
+        facts.append(words.seconds(run.seconds))
+    totals = " · ".join(f"<span>{escape(fact)}</span>" for fact in facts)
     return (
         f'<article class="ak-card ak-outcome"><div class="ak-head"><b>{escape(name)}</b>{badge}'
-        f'</div>{body}<div class="ak-totals">{escape(totals)}</div></article>'
+        f'</div>{body}<div class="ak-totals">{totals}</div></article>'
     )
 
 

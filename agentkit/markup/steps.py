@@ -180,7 +180,9 @@ def _observation(step: Step, look: Look) -> str:
 
 def _invention(run: Run, invention: Invention, look: Look) -> str:
     claimed = f'<code class="ak-invented">{marked(invention.text, limit=600)}</code>'
-    content = f"{claimed} {marked(words.check(invention), limit=600)}"
+    check = words.check(invention)
+    real = [Mark(len(check) - len(invention.real), len(check), "real")] if invention.real else []
+    content = f"{claimed} {marked(check, real, limit=600)}"
     if look.interactive and invention.agreement == "unchecked" and run.outcome != "running":
         content += button("Ask the real tool", do="check", run=run.id)
     return _row("Invented", content, f"ak-invention ak-{invention.agreement}")
