@@ -52,6 +52,7 @@ def test_edit_compare_and_inspect(playground, server):
     expect(page.get_by_role("alert")).to_contain_text("prefix, line 1, column 14")
     expect(prefix).to_have_value("Speak {tone} {")
     prefix.fill("Speak {tone}.  ")
+    expect(preview).to_contain_text("Speak .")
     page.get_by_role("textbox", name="{tone}").fill("softly")
     expect(preview).to_contain_text("Speak softly.")
     shown = preview.text_content()
@@ -78,6 +79,21 @@ def test_edit_compare_and_inspect(playground, server):
     press(dialog, "Copy")
     expect(dialog.get_by_role("button", name="Copied")).to_be_visible()
     assert page.evaluate("navigator.clipboard.readText()") == server.bodies[-1]
+
+
+def test_enter_runs_a_question_of_several_lines_as_just_typed(playground, server):
+    page = playground
+    question = page.get_by_role("textbox", name="Question")
+    question.fill("What is 6 * 7?")
+    question.press("Shift+Enter")
+    question.press_sequentially("Be brief.")
+    question.press("Enter")
+    expect(page.locator(".ak-answer")).to_have_text(["42", INVENTED])
+    assert server.prompts[0].endswith("Question: What is 6 * 7?\nBe brief.\nThought:")
+    assert len(server.requests) == 3
+
+    question.fill("Another")
+    expect(page.get_by_text("for an earlier question: What is 6 * 7?")).to_be_visible()
 
 
 def test_tools_and_stop_strings_are_edited(playground, server):
@@ -116,6 +132,8 @@ def test_a_run_streams_survives_other_pages_and_really_stops(playground, server,
     page.get_by_role("link", name="Settings").click()
     expect(outcomes(page)).to_have_count(0)
     page.get_by_role("link", name="Playground").click()
+    expect(outcomes(page)).to_have_text(["Running", "Fabricated"])
+    page.reload()
     expect(outcomes(page)).to_have_text(["Running", "Fabricated"])
     assert server.dropped == 0
     page.get_by_role("button", name="Stop", exact=True).click()
@@ -160,6 +178,7 @@ def test_a_finding_is_cured_in_one_click(playground, server):
     press(page, "Try this cure")
     expect(outcomes(page)).to_have_text(["Error", "Answered"])
     expect(page.locator(".ak-answer")).to_have_text(PRODUCT)
+    expect(page.get_by_text("with_client_stop(llm)")).to_be_visible()
     expect(page.get_by_role("combobox", name="Stop mode").nth(1)).to_have_value("Client stop")
     assert len(server.requests) == 3
 

@@ -12,14 +12,13 @@ from agentkit.ui.playground.fields import Fields
 from agentkit.ui.trace import live
 from agentkit.ui.trace.view import whitespace_switch
 
+_QUOTED_CHARS = 120
+
 
 def draw(draft: Draft) -> None:
     fields = Fields(draft, vars(draft), "draft.")
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        if "\n" in draft.question:
-            fields.area("question", "Question")
-        else:
-            fields.line("question", "Question", placeholder="Ask the agent something")
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key="question"):
+        fields.area("question", "Question", placeholder="Enter runs; Shift+Enter adds a line")
         run_slot = st.container(width="content")
     _variables(draft)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -48,13 +47,16 @@ def draw(draft: Draft) -> None:
         readiness.draw(draft)
         with panel.reported():
             _run_or_stop(draft, run_slot)
+        _earlier_question(draft)
 
 
 def _variables(draft: Draft) -> None:
     fields = Fields(draft, draft.variables, "variables.")
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, key="variables"):
         for name, value in readiness.variables(draft).items():
-            st.text_input(f"`{{{name}}}`", value, live=True, **fields.bound(name))
+            st.text_input(
+                f"`{{{name}}}`", value, placeholder="Empty", live=True, **fields.bound(name)
+            )
 
 
 def _more(draft: Draft, fields: Fields) -> None:
@@ -73,11 +75,18 @@ def _more(draft: Draft, fields: Fields) -> None:
             pasted.dialog(draft)
 
 
+def _earlier_question(draft: Draft) -> None:
+    shown = live.comparison()
+    if shown and shown.runs and (asked := shown.runs[0].question) != draft.question:
+        more = "…" if len(asked) > _QUOTED_CHARS else ""
+        panel.caption(f"The result below is for an earlier question: {asked[:_QUOTED_CHARS]}{more}")
+
+
 def _run_or_stop(draft: Draft, slot: DeltaGenerator) -> None:
     shown = live.comparison()
     if shown and not shown.finished:
         slot.button("Stop", icon=":material/stop:", on_click=shown.cancel, width=110)
-    elif slot.button("Run", icon=":material/play_arrow:", type="primary", width=110):
+    elif slot.button("Run", "run", icon=":material/play_arrow:", type="primary", width=110):
         if not draft.question.strip():
             raise InputError("The question is empty. Type one, then press Run.")
         readiness.start(draft)

@@ -24,6 +24,7 @@ def draw(draft: Draft) -> None:
         downloads.announce(presets)
         _missing_keys(draft, draft.preset())
         _consent(presets)
+        _hints(draft, presets)
     if places := destinations():
         panel.caption(f"Runs are also sent to {', '.join(places)}.")
 
@@ -66,6 +67,13 @@ def _missing_keys(draft: Draft, preset: Preset) -> None:
         needed = " and ".join(sorted(missing))
         panel.say(f"This preset needs {needed}. Add it in Settings, or do without.", "caught")
         st.button("Use Wikipedia instead", on_click=change, args=(draft, {"tools": keyless}))
+
+
+def _hints(draft: Draft, presets: list[Preset]) -> None:
+    if draft.compare == "stop" and draft.fields["dialect"] == "native":
+        panel.caption("The native dialect has no Observation stop to compare, so it runs once.")
+    elif any(preset.stop_mode == "client" for preset in presets):
+        st.caption("The client stop in your own agent: `llm = agentkit.with_client_stop(llm)`")
 
 
 def _risky_tools(presets: list[Preset]) -> bool:

@@ -42,7 +42,7 @@ def _base(draft: Draft, variant: dict[str, Any]) -> Preset:
 def draw_custom(draft: Draft) -> None:
     draft.variants = chosen(draft)
     names = [entry.name for entry in catalogue.search().items]
-    with st.container(border=True, gap="xsmall"):
+    with st.container(border=True, gap="xsmall", key="variants"):
         for position, variant in enumerate(draft.variants):
             with panel.reported():
                 _row(draft, position, variant, names)
@@ -63,7 +63,7 @@ def _keep(draft: Draft, changes: dict[str, Any]) -> None:
 
 
 def _row(draft: Draft, position: int, variant: dict[str, Any], names: list[str]) -> None:
-    variant.setdefault("preset", None)
+    variant["preset"] = variant.get("preset") or ""
     changes = variant["changes"]
     base = dict(_base(draft, variant)) if variant["preset"] else draft.fields
     shown = {name: changes.get(name, base[name]) for name in _IN_MENUS}
@@ -72,7 +72,7 @@ def _row(draft: Draft, position: int, variant: dict[str, Any], names: list[str])
     labelled: dict[str, Any] = {"label_visibility": "collapsed" if position else "visible"}
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", wrap=False):
         Fields(draft, variant, f"variant{position}.").choice(
-            "preset", "Preset", [None, *names], format_func=lambda n: n or "As edited", **labelled
+            "preset", "Preset", ["", *names], format_func=lambda n: n or "As edited", **labelled
         )
         model_menu(shown["model"], **fields.bound("model"), **labelled)
         stop_menu(shown["stop_mode"], **fields.bound("stop_mode"), **labelled)
