@@ -86,7 +86,9 @@ def _unfinished(experiment: Experiment) -> None:
             pace = pace_fields(experiment.pace, experiment.id)
     if pressed:
         with panel.reported():
-            experiments.resume(experiment.id, pace, keyring=session.keyring())
+            experiments.resume(
+                experiment.id, pace, keyring=session.keyring(), author=access.author()
+            )
             st.rerun()
 
 

@@ -18,7 +18,7 @@ from agentkit.markup.timeline import timeline
 from agentkit.presets import files
 from agentkit.store import runs
 from agentkit.store.runs import RunSummary
-from agentkit.ui import clock, panel
+from agentkit.ui import access, clock, panel
 from agentkit.ui.navigation import go_to
 from agentkit.ui.runs import dialogs, place
 from agentkit.ui.trace import live
@@ -126,9 +126,11 @@ def _remarks(summary: RunSummary) -> None:
     for key, stored in ((stars, summary.rating and summary.rating - 1), (note, summary.note)):
         if st.session_state.get(key) != stored:
             st.session_state[key] = stored
+    locked = not dialogs.is_own(summary)
     st.text_area(
         "Note",
-        placeholder="Add a note",
+        placeholder="Only its author can add a note" if locked else "Add a note",
+        disabled=locked,
         height="content",
         key=note,
         label_visibility="collapsed",
@@ -136,19 +138,21 @@ def _remarks(summary: RunSummary) -> None:
         on_change=_save_note,
         args=(summary.id, note),
     )
-    st.feedback("stars", key=stars, on_change=_save_rating, args=(summary.id, stars))
+    st.feedback(
+        "stars", key=stars, disabled=locked, on_change=_save_rating, args=(summary.id, stars)
+    )
 
 
 def _save_note(run_id: str, key: str) -> None:
     with panel.reported():
-        runs.note(run_id, st.session_state[key])
+        runs.note(run_id, st.session_state[key], access.author())
         st.toast("Note saved.")
 
 
 def _save_rating(run_id: str, key: str) -> None:
     stars = st.session_state[key]
     with panel.reported():
-        runs.rate(run_id, None if stars is None else stars + 1)
+        runs.rate(run_id, None if stars is None else stars + 1, access.author())
 
 
 def _tabs(shown: Sequence[Run]) -> None:
