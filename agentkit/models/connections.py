@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Literal
 from urllib.parse import urlsplit
@@ -65,9 +66,13 @@ def timeout() -> float:
     return float(setting)
 
 
+def openai_address(settings: Mapping[str, str]) -> str | None:
+    address = settings.get("OPENAI_BASE_URL") or settings.get("OPENAI_API_BASE")
+    return address.strip().rstrip("/") if address else None
+
+
 def openai_connection() -> Connection:
-    address = os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE") or OPENAI_URL
-    return Connection("openai", address.strip().rstrip("/"))
+    return Connection("openai", openai_address(os.environ) or OPENAI_URL)
 
 
 def saved_connections() -> dict[str, Connection]:

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.agents import ASKS, MODEL, PRODUCT, QUESTION, eventually
 from tests.support.app import AGENTKIT, agentkit
-from tests.support.model_server import INVENTED, error, in_turn
+from tests.support.model_server import INVENTED, ModelServer, error, in_turn
 
 RUN = ("run", "calculator", QUESTION, "--model", MODEL)
 
@@ -42,6 +42,19 @@ def test_settings_come_from_a_dotenv_file_saved_on_windows(server, monkeypatch, 
     lines = f"\ufeffOPENAI_BASE_URL={server.base_url}\r\nOPENAI_API_KEY={server.key}\r\n"
     (tmp_path / ".env").write_bytes(lines.encode())
     assert json.loads(agentkit(*RUN, "--json").stdout)["answer"] == PRODUCT
+
+
+def test_a_key_never_crosses_between_the_environment_and_a_dotenv_file(
+    server, tmp_path, monkeypatch
+):
+    with ModelServer() as other:
+        (tmp_path / ".env").write_text(f"OPENAI_BASE_URL={other.base_url}\nOPENAI_API_KEY=of-file")
+        monkeypatch.delenv("OPENAI_BASE_URL")
+        agentkit(*RUN)
+        monkeypatch.delenv("OPENAI_API_KEY")
+        agentkit(*RUN, OPENAI_BASE_URL=server.base_url)
+    assert {headers["Authorization"] for headers in other.headers} == {"Bearer of-file"}
+    assert {headers.get("Authorization") for headers in server.headers} == {None}
 
 
 def test_a_failed_run_exits_with_one(server):
