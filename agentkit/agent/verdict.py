@@ -93,7 +93,8 @@ def variant_names(presets: Sequence[Preset]) -> list[str]:
             parts = longer
     names = [" · ".join(filter(None, part)) for part in parts]
     if not any(parts):
-        names = columns[1]
+        native = all(preset.dialect == "native" for preset in presets)
+        names = [_DIALECT_NAMES["native"]] * len(presets) if native else columns[1]
     names = [name or "Original" for name in names]
     counts, seen = Counter(names), Counter[str]()
     for index, name in enumerate(names):

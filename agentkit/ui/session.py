@@ -6,6 +6,7 @@ import uuid
 import streamlit as st
 
 from agentkit.models.keys import Keyring
+from agentkit.store import runs
 from agentkit.ui import access
 
 
@@ -33,6 +34,8 @@ def keyring() -> Keyring:
 
 
 def seen_models() -> list[str]:
-    """Full names of the models that a connection listed or the user typed, for the model menus."""
-    models: list[str] = st.session_state.setdefault("seen_models", [])
+    """For the model menus: those of stored runs, and those listed or typed in this session."""
+    if "seen_models" not in st.session_state:
+        st.session_state.seen_models = runs.choices().models
+    models: list[str] = st.session_state.seen_models
     return models

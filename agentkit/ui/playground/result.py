@@ -5,6 +5,7 @@ from importlib.resources import files
 
 import streamlit as st
 
+from agentkit.agent.parsing.langchain import shown
 from agentkit.agent.records import Run
 from agentkit.api.comparison import Comparison
 from agentkit.markup.comparison import blocks
@@ -25,7 +26,7 @@ def draw() -> None:
     state = _state(comparison)
     with st.container(horizontal=True, vertical_alignment="center"):
         if state == "paused":
-            panel.say("Paused before the tool.")
+            panel.say(f"Paused before the tool. {_next_calls(comparison)}")
             st.button("Run the tool", type="primary", on_click=comparison.resume)
             st.button("Run to the end", on_click=comparison.resume, args=(False,))
     st.fragment(_watch, run_every=_TICK_SECONDS if state == "running" else None)(comparison, state)
@@ -35,6 +36,12 @@ def _state(comparison: Comparison) -> str:
     if comparison.finished:
         return "finished"
     return "paused" if comparison.paused else "running"
+
+
+def _next_calls(comparison: Comparison) -> str:
+    waiting = [v.run.steps[-1].action for v in comparison.variants if v.run and v.paused]
+    calls = (f"{action.tool} will get {shown(action.input)}." for action in waiting if action)
+    return " ".join(dict.fromkeys(calls))
 
 
 def _watch(comparison: Comparison, state: str) -> None:
