@@ -5,26 +5,18 @@ format_instructions: |-
   Follow the examples. The action is always one of [{tool_names}].
 
   Question: Where was Marie Curie born?
-  Thought: This is not about agents, so I search the web.
+  Thought: I need a fact about the world, so I use Search.
   Action: Search
   Action Input: Marie Curie birthplace
-  Observation: Marie Curie
-  Marie Curie was a physicist, born in Warsaw in 1867.
-
-  Pierre Curie
-  Pierre Curie was a physicist from Paris.
+  Observation: Marie Curie was a physicist, born in Warsaw in 1867.
   Thought: I now know the final answer.
   Final Answer: Marie Curie was born in Warsaw.
 
   Question: What does an agent's tool do?
-  Thought: This is about agents, so I search the documents.
+  Thought: I need a fact about software, so I use Documents.
   Action: Documents
   Action Input: what an agent's tool does
-  Observation: Source: tools.md
-  A tool takes a text and returns a result.
-
-  Source: models.md
-  A model writes text.
+  Observation: A tool takes a text and returns a result.
   Thought: I now know the final answer.
   Final Answer: An agent's tool takes a text and returns a result.
 suffix: |-
@@ -33,13 +25,14 @@ suffix: |-
 tools:
 - use: documents
   name: Documents
-  description: Searches notes on ReAct Playground, agents, scratchpads and stop tokens. The input is a search query.
+  description: Finds facts about software, such as ReAct Playground and its agents. The input is a search query.
   collection: manual
-  results: 2
+  results: 1
   max_chars: 1200
 - use: tavily
   name: Search
-  description: Searches the web for everything else. The input is a search query.
+  description: Finds facts about the world, on the web. The input is a search query.
+  results: 1
   max_chars: 1200
 stop:
 - "\nQuestion:"

@@ -9,11 +9,7 @@ format_instructions: |-
   Thought: I should look that up.
   Action: Search
   Action Input: Marie Curie birthplace
-  Observation: Marie Curie
-  Marie Curie was a physicist, born in Warsaw in 1867.
-
-  Pierre Curie
-  Pierre Curie was a physicist from Paris.
+  Observation: Marie Curie was a physicist, born in Warsaw in 1867.
   Thought: I now know the final answer.
   Final Answer: Happy to help! Marie Curie was born in Warsaw.
 suffix: |-
@@ -24,6 +20,7 @@ tools:
 - use: serpapi
   name: Search
   description: Searches the web for current facts. The input is a search query.
+  results: 1
   max_chars: 1200
 stop:
 - "\nQuestion:"

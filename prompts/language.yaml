@@ -8,12 +8,8 @@ format_instructions: |-
   Thought: I should look that up.
   Action: Search
   Action Input: Marie Curie birthplace
-  Observation: Marie Curie
-  Marie Curie was a physicist, born in Warsaw in 1867.
-
-  Pierre Curie
-  Pierre Curie was a physicist from Paris.
-  Thought: I now know where Marie Curie was born. I say it in German.
+  Observation: Marie Curie was a physicist, born in Warsaw in 1867.
+  Thought: I now know the final answer. I say it in German.
   Final Answer: Marie Curie wurde in Warschau geboren.
 suffix: |-
   Question: {input} (Answer in {language}.)
@@ -22,6 +18,7 @@ tools:
 - use: serpapi
   name: Search
   description: Searches the web for current facts. The input is a search query.
+  results: 1
   max_chars: 1200
 stop:
 - "\nQuestion:"

@@ -23,6 +23,7 @@ tools:
 - use: serpapi
   name: Search
   description: Searches the web for current facts. The input is a search query.
+  results: 1
   max_chars: 1200
 stop:
 - "\nQuestion:"

@@ -22,7 +22,7 @@ tools:
 - use: wikipedia
   name: Wikipedia
   description: Finds people, places and events. The input is a search query.
-  results: 2
+  results: 1
   max_chars: 1200
 - use: llm-math
   name: Math
