@@ -13,3 +13,4 @@ def _load(name):
 
 CASES = _load("completions.jsonl")
 REAL = _load("real-completions.jsonl")
+FURTHER = _load("further-completions.jsonl")

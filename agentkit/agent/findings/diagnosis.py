@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from agentkit.agent.findings.cures import change_for, was_misread
+from agentkit.agent.findings.kinds import IN_CIRCLES
 from agentkit.agent.findings.wording import finding, of_text, of_tool
 from agentkit.agent.parsing.langchain import shown
 from agentkit.agent.parsing.marks import grammar_for
@@ -11,6 +12,8 @@ from agentkit.agent.records import Finding, Step
 from agentkit.presets.schema import Preset
 
 _MAX_STEPS = 1000
+_CIRCLES = 3
+_LONGEST_CIRCLE = 8
 
 
 def diagnose(
@@ -35,7 +38,10 @@ def diagnose(
     findings += _of_progress(step, reading, preset, earlier)
     findings += _of_result(step, preset)
     for found in findings:
-        found.change = change_for(found.kind, step, reading, preset)
+        if found.kind == "truncated" and _goes_in_circles(step.completion):
+            found.cause, found.cure = IN_CIRCLES
+        else:
+            found.change = change_for(found.kind, step, reading, preset)
     if was_misread(step, reading, preset) and not any(found.change for found in findings):
         findings.append(_misreading(reading, preset))
     return findings
@@ -46,6 +52,16 @@ def step_limit(preset: Preset) -> Finding:
     if preset.max_steps < _MAX_STEPS:
         found.change = {"max_steps": min(max(2 * preset.max_steps, 5), _MAX_STEPS)}
     return found
+
+
+def _goes_in_circles(completion: str) -> bool:
+    """Whether it ends in the same few lines over and over, so that no limit would be enough."""
+    lines = [line.strip() for line in completion.splitlines()[:-1] if line.strip()]
+    return any(
+        lines[-size * _CIRCLES :] == lines[-size:] * _CIRCLES
+        for size in range(1, _LONGEST_CIRCLE + 1)
+        if len(lines) >= size * _CIRCLES
+    )
 
 
 def _of_stop(step: Step, preset: Preset) -> Iterator[Finding]:
@@ -67,7 +83,7 @@ def _of_progress(
 ) -> Iterator[Finding]:
     if step.answer is not None:
         informed = any(s.tool_result or "observation" in s.edited for s in earlier)
-        if preset.tools and not step.inventions and not informed:
+        if preset.tools and step.answer and not step.inventions and not informed:
             yield finding("no-tool-answer", preset.labels, reading.span)
         return
     for before in earlier:

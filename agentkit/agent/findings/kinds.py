@@ -202,6 +202,12 @@ KINDS = {
     ),
 }
 
+IN_CIRCLES = (
+    "The model repeated the same lines until the token limit cut it off.",
+    "A higher limit will not help. Show a worked example that ends, or raise the temperature.",
+)
+"""The cause and cure of a `truncated` reply that would never have ended."""
+
 FORMAT_FAILURES = frozenset(name for name, kind in KINDS.items() if kind.level == "format")
 
 

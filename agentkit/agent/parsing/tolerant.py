@@ -232,6 +232,8 @@ class _Reader:
             self._flag("stop-inside-think", self._span(last))
         elif action:
             self._flag(self._why_unusable(action), self._span(action))
+            if last.role == "final_answer" and not last.body()[0]:
+                self._flag("empty-answer", self._span(last))
         elif last.role == "final_answer":
             self._flag("empty-answer", self._span(last))
         else:
