@@ -1,5 +1,4 @@
 from agentkit.ui.experiments.page import draw
-
 from agentkit.ui.shell import page
 
 page(draw)

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 import weakref
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing, suppress
@@ -113,6 +114,7 @@ class Comparison:
         self._live = [LiveRun(preset) for preset in presets]
         self.variants = [*(LiveRun(run.preset, run) for run in beside), *self._live]
         self._done = threading.Event()
+        self._last_news = time.monotonic()
 
     @property
     def runs(self) -> list[Run]:
@@ -127,6 +129,10 @@ class Comparison:
         """Nothing more will happen until `resume`."""
         going = [v for v in self._live if v.run is None or v.run.outcome == "running"]
         return bool(going) and all(variant.paused for variant in going)
+
+    @property
+    def quiet_seconds(self) -> float:
+        return time.monotonic() - self._last_news
 
     def start(self, *, cancel_at_exit: bool = True) -> "Comparison":
         if cancel_at_exit:
@@ -143,6 +149,7 @@ class Comparison:
 
     def resume(self, step_by_step: bool = True) -> None:
         """Lets every paused variant run its tool; with False, to the end."""
+        self._last_news = time.monotonic()
         with self._resumed:
             self._step_by_step &= step_by_step
             for variant in self._live:
@@ -187,6 +194,7 @@ class Comparison:
         self.download = None
 
     def _take(self, variant: LiveRun, event: Event) -> None:
+        self._last_news = time.monotonic()
         match event:
             case Token() if variant.streamed is not None:
                 variant.streamed.append(event)

@@ -16,7 +16,7 @@ from tests.ui.test_settings_page import give_key
 VISITORS = 20
 
 
-@pytest.mark.timeout(900)
+@pytest.mark.timeout(400)
 def test_twenty_sessions_keep_to_themselves_and_leave_nothing_behind(
     browser, server, tmp_path, monkeypatch
 ):
@@ -29,11 +29,15 @@ def test_twenty_sessions_keep_to_themselves_and_leave_nothing_behind(
     with App(AGENTKIT_TIMEOUT="600", **settings) as app:
         process = psutil.Process(app.process.pid)
         everyone_is_asking.set()
-        finish(begin(browser, app, 99), 99)
+        first = prepare(browser, app, 99)
+        press_run(first)
+        finish(first, 99)
         threads, memory = process.num_threads(), process.memory_info().rss
 
         everyone_is_asking.clear()
-        pages = [begin(browser, app, number) for number in range(VISITORS)]
+        pages = [prepare(browser, app, number) for number in range(VISITORS)]
+        for page in pages:
+            press_run(page)
         eventually(lambda: len(server.bodies) == 3 + 2 * VISITORS)
         everyone_is_asking.set()
         for number, page in enumerate(pages):
@@ -46,9 +50,8 @@ def test_twenty_sessions_keep_to_themselves_and_leave_nothing_behind(
         assert process.memory_info().rss < 1.3 * memory
 
 
-def begin(browser, app, number):
+def prepare(browser, app, number):
     page = new_page(browser, 1024, 600)
-    page.context.set_default_timeout(120_000)
     page.goto(f"{app.url}/settings")
     give_key(page, page.locator(".st-key-card_connection_openai"), f"key-of-{number}")
     expect(page.get_by_text("key typed in this session")).to_be_visible()
@@ -58,9 +61,11 @@ def begin(browser, app, number):
     expect(page.locator(".ak-preview")).to_contain_text(
         re.compile(rf"visitor {number}\..*\* 1000", re.S)
     )
-    page.get_by_role("button", name="Run", exact=True).click()
-    expect(page.locator(".ak-badge")).to_have_count(2)
     return page
+
+
+def press_run(page):
+    page.get_by_role("button", name="Run", exact=True).dispatch_event("click")
 
 
 def finish(page, number):

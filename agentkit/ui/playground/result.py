@@ -15,7 +15,8 @@ from agentkit.ui import downloads, panel
 from agentkit.ui.trace import live
 from agentkit.ui.trace.view import show_runs, shows_whitespace
 
-_TICK_SECONDS = 0.07
+_TICKS = ((10, 1.5), (3, 0.4), (0, 0.07))
+"""After so many seconds of silence, how often to look. Every look costs, even with no news."""
 
 
 def draw() -> None:
@@ -23,19 +24,19 @@ def draw() -> None:
     if comparison is None:
         panel.panel(_recording(shows_whitespace()), "recording")
         return
-    state = _state(comparison)
+    tick = _tick(comparison)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if state == "paused":
+        if comparison.paused:
             panel.say(f"Paused before the tool. {_next_calls(comparison)}")
             st.button("Run the tool", type="primary", on_click=comparison.resume)
             st.button("Run to the end", on_click=comparison.resume, args=(False,))
-    st.fragment(_watch, run_every=_TICK_SECONDS if state == "running" else None)(comparison, state)
+    st.fragment(_watch, run_every=tick)(comparison, tick)
 
 
-def _state(comparison: Comparison) -> str:
-    if comparison.finished:
-        return "finished"
-    return "paused" if comparison.paused else "running"
+def _tick(comparison: Comparison) -> float | None:
+    if comparison.finished or comparison.paused:
+        return None
+    return next(tick for silence, tick in _TICKS if comparison.quiet_seconds >= silence)
 
 
 def _next_calls(comparison: Comparison) -> str:
@@ -44,8 +45,8 @@ def _next_calls(comparison: Comparison) -> str:
     return " ".join(dict.fromkeys(calls))
 
 
-def _watch(comparison: Comparison, state: str) -> None:
-    if _state(comparison) != state:
+def _watch(comparison: Comparison, tick: float | None) -> None:
+    if _tick(comparison) != tick:
         st.rerun()
     with st.container(gap="xsmall"):
         if now := comparison.download:
@@ -54,7 +55,7 @@ def _watch(comparison: Comparison, state: str) -> None:
             panel.say(notice)
     if runs := comparison.runs:
         streamed = {v.run.id: v.streamed for v in comparison.variants if v.run}
-        show_runs(runs, "result", streamed, explained=state == "finished")
+        show_runs(runs, "result", streamed, explained=comparison.finished)
 
 
 @cache
