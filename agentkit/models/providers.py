@@ -87,11 +87,11 @@ class ProviderModel:
         task = asyncio.run_coroutine_threadsafe(pump(), _event_loop())
         task.add_done_callback(lambda _: chunks.put(None))
         patience = min(connections.timeout(), max(request.deadline - time.monotonic(), 0))
-        whole = AIMessageChunk("")
+        whole = AIMessageChunk(content="")
         try:
             with request.cancellation.interrupting(lambda: chunks.put(None)):
                 while (chunk := chunks.get(timeout=patience)) is not None:
-                    whole += chunk  # type: ignore[assignment]
+                    whole += chunk
                     yield from _tokens(chunk)
             request.cancellation.check()
         except queue.Empty:

@@ -15,6 +15,7 @@ HELP = (
 
 def stop_menu(chosen: StopMode, key: str, **options: Any) -> StopMode:
     modes = list(STOP_MODES)
-    return st.selectbox(
+    picked: StopMode = st.selectbox(
         "Stop mode", modes, modes.index(chosen), STOP_MODES.__getitem__, key, HELP, **options
     )
+    return picked

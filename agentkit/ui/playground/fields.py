@@ -47,7 +47,7 @@ class Fields:
         value = self.values[name]
         if value is not None:
             st.session_state.setdefault(self.key(name), type(low)(min(max(value, low), high)))
-        default = None if "placeholder" in options else "min"
+        default: Any = None if "placeholder" in options else "min"
         st.number_input(label, low, high, default, **self.bound(name), **options)
 
     def choice(self, name: str, label: str, choices: Sequence[Any], **options: Any) -> None:
