@@ -22,9 +22,9 @@ def test_the_diagnosis_is_as_labelled(case):
     assert agreements == case["inventions"]
 
 
-@pytest.mark.parametrize("circle", ["A tray holds 6.\n", "A tray holds 6.\n\nA box holds 4.\n"])
+@pytest.mark.parametrize("circle", ["A tray holds 6.\n" * 3, "A tray.\n\nA box.\nA bag.\n" * 2])
 def test_a_reply_that_goes_in_circles_is_offered_no_higher_limit(circle):
-    (found,) = step_of(f" Let me count.\n{circle * 3}A tr", **AT_THE_LIMIT).findings
+    (found,) = step_of(f" Let me count.\n{circle}A tr", **AT_THE_LIMIT).findings
     assert (found.kind, found.change) == ("truncated", None)
     assert "repeated" in found.cause
 

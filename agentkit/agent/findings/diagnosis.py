@@ -12,7 +12,6 @@ from agentkit.agent.records import Finding, Step
 from agentkit.presets.schema import Preset
 
 _MAX_STEPS = 1000
-_CIRCLES = 3
 _LONGEST_CIRCLE = 8
 
 
@@ -57,11 +56,12 @@ def step_limit(preset: Preset) -> Finding:
 def _goes_in_circles(completion: str) -> bool:
     """Whether it ends in the same few lines over and over, so that no limit would be enough."""
     lines = [line.strip() for line in completion.splitlines()[:-1] if line.strip()]
-    return any(
-        lines[-size * _CIRCLES :] == lines[-size:] * _CIRCLES
-        for size in range(1, _LONGEST_CIRCLE + 1)
-        if len(lines) >= size * _CIRCLES
-    )
+    for size in range(1, min(_LONGEST_CIRCLE, len(lines)) + 1):
+        # A line or two may well come twice by chance.
+        circles = lines[-size:] * (3 if size < 3 else 2)
+        if lines[-len(circles) :] == circles:
+            return True
+    return False
 
 
 def _of_stop(step: Step, preset: Preset) -> Iterator[Finding]:
