@@ -7,7 +7,7 @@ from typing import Any
 
 from agentkit.agent.checking import check_inventions
 from agentkit.agent.events import ActionChosen, Event, RunFinished, StepStarted
-from agentkit.agent.findings import FORMAT_FAILURES
+from agentkit.agent.findings import FORMAT_FAILURES, distinct
 from agentkit.agent.loop import run_agent
 from agentkit.agent.records import Run, Step
 from agentkit.agent.setup import build_agent
@@ -154,7 +154,9 @@ def _observed(run: Run) -> dict[str, Any]:
         "invented": int(bool(agreements) or run.outcome == "fabricated"),
         "checked": contradicted + agreements.count("agrees"),
         "contradicted": contradicted,
-        "format_failure": int(any(finding.kind in FORMAT_FAILURES for finding in run.findings)),
+        "format_failure": int(
+            any(f.kind in FORMAT_FAILURES for s in run.steps for f in distinct(s))
+        ),
         "steps": len(run.steps),
         "tokens_past_stop": sum(map(_tokens_past_stop, run.steps)),
     }

@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agentkit.agent.findings import is_fault, title
+from agentkit.agent.findings import distinct, is_fault, title
 from agentkit.agent.findings.explain import Explanation
 from agentkit.agent.records import Finding, Invention, Run, Step
 from agentkit.markup import words
@@ -151,9 +151,7 @@ def _consequences(run: Run, step: Step, look: Look) -> str:
     if step.answer is not None:
         rows.append(_row("Answer", f"<code>{marked(step.answer)}</code>"))
     rows += [_invention(run, invention, look) for invention in step.inventions[:_MOST_INVENTIONS]]
-    # An answer built on an invented result is part of that story, not a second one.
-    told = "action-and-final-answer" if step.inventions else None
-    rows += [_finding(f, _cure_button(run, f, look)) for f in step.findings if f.kind != told]
+    rows += [_finding(f, _cure_button(run, f, look)) for f in distinct(step)]
     if look.explained and (difference := words.langchain_difference(run.preset, step)):
         rows.append(_row("LangChain", escape(difference), "ak-remark"))
     rows += [_row("Note", escape(note), "ak-remark") for note in step.notes]

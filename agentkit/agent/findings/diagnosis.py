@@ -46,6 +46,12 @@ def diagnose(
     return findings
 
 
+def distinct(step: Step) -> list[Finding]:
+    """An answer built on an invented result is part of that fault, not a second one."""
+    implied = "action-and-final-answer" if step.inventions else None
+    return [found for found in step.findings if found.kind != implied]
+
+
 def step_limit(preset: Preset) -> Finding:
     found = finding("step-limit", preset.labels, number=preset.max_steps)
     if preset.max_steps < _MAX_STEPS:
