@@ -11,12 +11,15 @@ from agentkit.api.comparison import Comparison
 from agentkit.markup.comparison import blocks
 from agentkit.markup.steps import Look
 from agentkit.markup.text import escape
+from agentkit.models.resolve import EMBEDDED
 from agentkit.ui import downloads, panel
 from agentkit.ui.trace import live
 from agentkit.ui.trace.view import show_runs, shows_whitespace
 
 _TICKS = ((10, 1.5), (3, 0.4), (0, 0.07))
 """After so many seconds of silence, how often to look. Every look costs, even with no news."""
+_LOCAL_TICK = 0.3
+"""Redrawing takes processor time from the embedded model."""
 
 
 def draw() -> None:
@@ -36,7 +39,9 @@ def draw() -> None:
 def _tick(comparison: Comparison) -> float | None:
     if comparison.finished or comparison.paused:
         return None
-    return next(tick for silence, tick in _TICKS if comparison.quiet_seconds >= silence)
+    tick = next(tick for silence, tick in _TICKS if comparison.quiet_seconds >= silence)
+    local = any(variant.preset.model == EMBEDDED for variant in comparison.variants)
+    return max(tick, _LOCAL_TICK) if local else tick
 
 
 def _next_calls(comparison: Comparison) -> str:
