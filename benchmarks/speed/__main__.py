@@ -2,14 +2,18 @@
 
 import sys
 
-from benchmarks.speed import engine, pages
+from benchmarks.speed import embedded, engine, pages
 
 GROUPS = [
     engine.one_more_run,
     engine.many_at_once,
     engine.refused_stop,
     pages.launch,
+    pages.editing,
+    pages.streaming,
+    embedded.generation,
     engine.commands,
+    pages.long_lists,
 ]
 
 names = [group.__name__ for group in GROUPS]

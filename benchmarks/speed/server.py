@@ -18,10 +18,16 @@ def talkative(prompt: str) -> str:
     return action + "\nObservation:".ljust(150 * 4, ".")
 
 
+def endless(prompt: str) -> str:
+    step = prompt.count("\nObservation:")
+    return f" Step {step} of a long sum.\nAction: Calculator\nAction Input: {step} * 7919"
+
+
 HABITS = {
     "instant": {},
     "slow": {"script": slow},
     "refusing": {"script": talkative, "stop": "refuse", "delay": 0.01},
+    "endless": {"script": endless},
 }
 
 if __name__ == "__main__":
