@@ -14,6 +14,7 @@ GROUPS = [
     embedded.generation,
     engine.commands,
     pages.long_lists,
+    engine.memory,
 ]
 
 names = [group.__name__ for group in GROUPS]

@@ -1,11 +1,13 @@
 """Runs and experiments through the library and the command line."""
 
+import os
 import random
 import subprocess
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 from langchain_classic.agents import AgentExecutor, create_react_agent
 from langchain_core.prompts import PromptTemplate
@@ -117,3 +119,24 @@ def commands() -> Iterator[Row]:
         yield Row(
             f"`agentkit {name}`", taken, baseline, "s", "`import langchain_openai`", at_most=0.5
         )
+
+
+def memory() -> Iterator[Row]:
+    def peak(folder: Path, count: int) -> float:
+        dataset = folder / f"{count}.csv"
+        lines = (f"{row['question']},{row['answer']}\n" for row in sums(count))
+        dataset.write_text("question,answer\n" + "".join(lines))
+        options = ["--preset", "react", "--model", MODEL, "--concurrency", "4", "--json"]
+        # Through a small parent, as a child's peak starts at its parent's size.
+        wrapper = (
+            "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=-3);"
+            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        )
+        command = [sys.executable, "-c", wrapper, *AGENTKIT, "eval", os.fspath(dataset), *options]
+        return int(subprocess.run(command, check=True, capture_output=True).stdout) / 1024
+
+    with empty_home() as folder, serving("instant"):
+        small, large = peak(folder, 1000), peak(folder, 100_000)
+    yield Row(
+        "Peak memory, experiment of 100,000 runs", large, small, "MB", "one of 1,000", at_most=1.5
+    )
