@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 
 from tests.support.loopback import Loopback
 
@@ -152,7 +153,9 @@ class ModelServer(Loopback):
         return write(b"")
 
     def _hang(self, exchange):
-        exchange.connection.recv(1)  # Returns when the client hangs up.
+        # Until the client hangs up, which is a reset if it left bytes unread.
+        with suppress(ConnectionError):
+            exchange.connection.recv(1)
         self.dropped += 1
         raise ConnectionError
 

@@ -103,7 +103,7 @@ def test_find_compare_note_export_delete_import_and_reopen(app, page):
     expect(page.get_by_text("Note saved.")).to_be_visible()
     page.get_by_test_id("stFeedback").locator("button").nth(3).click()
     page.get_by_role("tab", name="Timeline").click()
-    expect(page.locator(".ak-timeline")).to_contain_text("Step 1 · Calculator")
+    expect(page.locator(".ak-timeline")).to_have_text([re.compile("Step 1 · Calculator")])
     click("Export")
     dialog.get_by_text("JSON", exact=True).click()
     with page.expect_download() as download:
