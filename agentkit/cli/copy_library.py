@@ -29,5 +29,6 @@ def copy(
         f"New there: versions {copied.versions}, runs {copied.runs}, "
         f"experiments {copied.experiments}.",
         *(f"{old} was taken there, so yours is {new}." for old, new in copied.renamed.items()),
+        *(f"The experiment {experiment} {why}" for experiment, why in copied.left.items()),
     ]
     write_exactly(printable("\n".join(lines)) + "\n")

@@ -3,12 +3,13 @@
 A copy only adds, so it can be repeated, or taken up again after a break. Drafts stay behind.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import Connection, Table, select, tuple_
 
 from agentkit.errors import InputError
 from agentkit.store import (
@@ -21,7 +22,8 @@ from agentkit.store import (
     tables,
     versions,
 )
-from agentkit.store.tables import preset_versions, presets, runs
+from agentkit.store.experiment_holds import SILENT, is_held
+from agentkit.store.tables import NO_EXPERIMENT, preset_versions, presets, runs
 
 _BATCH = 200
 
@@ -35,6 +37,8 @@ class Copied:
     experiments: int = 0
     renamed: dict[str, str] = field(default_factory=dict)
     """Presets whose name holds other people's work in the target, and the names they got there."""
+    left: dict[str, str] = field(default_factory=dict)
+    """Experiments that stayed behind, or whose newer runs did, and why."""
 
 
 def copy(
@@ -44,7 +48,7 @@ def copy(
 
     `author` is given to versions and runs that have none, so that only they can delete the runs.
     Labels and experiments that the target already has stay as they are. A run or an experiment
-    that is still going is left for a later copy.
+    that is still going is left for a later copy. An experiment comes with all its runs or none.
     """
     source = source or location.local_file()
     url = engines.parse_url(source)
@@ -58,16 +62,11 @@ def copy(
     for preset in _rows(source, select(presets)):
         _copy_preset(source, target, preset, author, copied)
     liveness.mark_interrupted(source)
-    last = 0
-    finished = select(runs).where(runs.c.outcome != "running").order_by(runs.c.number)
-    while batch := _rows(source, finished.where(runs.c.number > last).limit(_BATCH)):
-        last = batch[-1].number
-        copied.runs += _copy_runs(source, target, batch, author)
-    experiments = experiment_tables.experiments
-    for header in _rows(source, select(experiments).where(experiments.c.status != "running")):
-        if not _rows(target, select(experiments.c.id).filter_by(id=header.id)):
-            _copy_experiment(source, target, header._asdict() | {"author": header.author or author})
-            copied.experiments += 1
+    for batch in _finished_runs(source, NO_EXPERIMENT):
+        with database.writing(target) as connection:
+            copied.runs += _copy_runs(source, connection, batch, author)
+    for header in _rows(source, select(experiment_tables.experiments, SILENT)):
+        _copy_experiment(source, target, header._asdict(), author, copied)
     with database.writing(target) as connection:
         _add(connection, tables.prices, [r._asdict() for r in _rows(source, select(tables.prices))])
     return copied
@@ -126,30 +125,55 @@ def _copy_labels(
             labels.apply(connection, name, change)
 
 
-def _copy_runs(
-    source: str | Path, target: database.Address, batch: list[Any], author: str | None
-) -> int:
-    there = select(runs.c.id).where(runs.c.id.in_([row.id for row in batch]))
-    known = {row.id for row in _rows(target, there)}
+def _finished_runs(source: str | Path, experiment_id: str) -> Iterator[list[Any]]:
+    order = (runs.c.started_at, runs.c.id)
+    finished = select(runs).filter_by(experiment_id=experiment_id)
+    query = first = finished.where(runs.c.outcome != "running").order_by(*order).limit(_BATCH)
+    while batch := _rows(source, query):
+        yield batch
+        query = first.where(tuple_(*order) > (batch[-1].started_at, batch[-1].id))
+
+
+def _copy_runs(source: str | Path, writer: Connection, batch: list[Any], author: str | None) -> int:
+    known = set(writer.scalars(select(runs.c.id).where(runs.c.id.in_([r.id for r in batch]))))
     new = [r._asdict() | {"author": r.author or author} for r in batch if r.id not in known]
     for row in new:
         del row["number"]
-    with database.writing(target) as connection:
-        _add(connection, runs, new)
-        for table in (tables.run_bodies, tables.run_steps, tables.run_findings):
-            parts = select(table).where(table.c.run_id.in_([row["id"] for row in new]))
-            _add(connection, table, [row._asdict() for row in _rows(source, parts)])
+    _add(writer, runs, new)
+    for table in (tables.run_bodies, tables.run_steps, tables.run_findings):
+        parts = select(table).where(table.c.run_id.in_([row["id"] for row in new]))
+        _add(writer, table, [row._asdict() for row in _rows(source, parts)])
     return len(new)
 
 
-def _copy_experiment(source: str | Path, target: database.Address, header: dict[str, Any]) -> None:
+def _copy_experiment(
+    source: str | Path,
+    target: database.Address,
+    header: dict[str, Any],
+    author: str | None,
+    copied: Copied,
+) -> None:
+    experiments, silent = experiment_tables.experiments, header.pop("silent")
+    if header["holder"]:
+        if is_held(header["holder"], silent):
+            copied.left[header["id"]] = "is still running. Copy again when it has ended."
+            return
+        # Its process was killed, and so never wrote how it ended.
+        header |= {"status": "interrupted", "holder": None, "seconds_left": None}
+    if there := _rows(target, select(experiments.c.done).filter_by(id=header["id"])):
+        if there[0].done < header["done"]:
+            copied.left[header["id"]] = "has more runs here. Delete it there, then copy again."
+        return
     details = (experiment_tables.rows, experiment_tables.scores, experiment_tables.tool_results)
     with database.reading(source) as reader, database.writing(target) as writer:
-        _add(writer, experiment_tables.experiments, [header])
+        _add(writer, experiments, [header | {"author": header["author"] or author}])
         for table in details:
             found = reader.execute(select(table).filter_by(experiment_id=header["id"]))
             for rows in found.partitions(_BATCH):
                 _add(writer, table, [row._asdict() for row in rows])
+        for batch in _finished_runs(source, header["id"]):
+            copied.runs += _copy_runs(source, writer, batch, author)
+    copied.experiments += 1
 
 
 def _rows(address: database.Address, query: Any) -> list[Any]:

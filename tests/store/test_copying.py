@@ -1,12 +1,16 @@
+import subprocess
+import sys
 from contextlib import contextmanager
 
 import pytest
 
+from agentkit.api import experiments
 from agentkit.errors import InputError
 from agentkit.presets.schema import Preset
 from agentkit.store import database, drafts, experiment_tables, labels, library, runs, versions
 from agentkit.store.copying import Copied, copy
 from tests.store.samples import AWKWARD, run
+from tests.support.agents import preset
 
 EDITOR = "editor@example.com"
 
@@ -78,6 +82,45 @@ def test_an_experiment_comes_with_its_runs(target):
     with on(target), database.reading() as connection:
         assert connection.execute(experiment_tables.rows.select()).one()._asdict() == row
         assert len(runs.search(experiment_id="e1").items) == 1
+
+
+HOLD_AN_EXPERIMENT = """
+import sys
+from agentkit.store.experiment_holds import holding
+with holding(sys.argv[1], "{}"):
+    print("held", flush=True)
+    sys.stdin.read()
+"""
+
+
+def test_an_experiment_waits_while_it_runs_and_can_be_resumed_there_once_killed(target, server):
+    plan = experiments.Plan.of(variants=experiments.cross([preset()]))
+    dataset = experiments.load_dataset("arithmetic").part(rows=4)
+    experiments.run(plan, dataset, experiments.Pace(concurrency=1, token_budget=1))
+    part = experiments.find(plan, dataset)
+    assert 0 < part.done < 4
+    command = [sys.executable, "-c", HOLD_AN_EXPERIMENT, part.id]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        assert holder.stdout.readline() == b"held\n"
+        early = copy(target)
+        holder.kill()
+    assert (early.runs, early.experiments) == (0, 0)
+    assert "still running" in early.left[part.id]
+    assert copy(target) == Copied(runs=part.done, experiments=1)
+
+    experiments.resume(part.id, experiments.Pace()).wait()
+    late = copy(target)
+    assert (late.runs, "more runs here" in late.left[part.id]) == (0, True)
+    with on(target):
+        assert experiments.get(part.id).status == "interrupted"
+        experiments.resume(part.id).wait()
+        assert experiments.get(part.id).done == len(runs.search(experiment_id=part.id).items) == 4
+
+
+def test_runs_of_one_moment_are_copied_across_batches(target):
+    moment = run().started_at
+    runs.save_many(run(started_at=moment) for _ in range(450))
+    assert copy(target) == Copied(runs=450)
 
 
 def test_a_copy_needs_a_source_and_another_target():
