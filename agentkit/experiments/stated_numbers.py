@@ -1,7 +1,9 @@
 """Which number a sentence gives as its answer, apart from its working and the question's own."""
 
 import re
-from decimal import Decimal
+import unicodedata
+from collections.abc import Container
+from decimal import Context, Decimal
 from itertools import pairwise
 
 from agentkit.agent.numbers import Number, distance, find_numbers, last_place, rounds_to
@@ -26,25 +28,71 @@ _UNIT_AND_OPERATOR = re.compile(r"[^.,;:\n]{0,100}(?:[-–−+*/×÷(]|\bx)[\s($
 _GIVES = re.compile(r"(?:[=≈:]|\b(?:is|are|was|equals?|equal to|gives|makes)\b)[^\d.]{0,20}$", re.I)
 _RIVAL = re.compile(r"\b(?:or|maybe|perhaps|possibly)\b|^\s*(?:,|to|[-–])\s*[$€£]?$", re.I)
 _DENIED = re.compile(r"(?:\bnot|n't|\b(?:more|less|fewer|greater) than|[<>≠])[\s$€£]*$", re.I)
+_FRACTION = re.compile(
+    r"(?<![\w/])(?<!\d[.,])(?P<minus>(?<![)%])[-−])?(?:(?P<whole>[1-9]\d{0,14}) )?"
+    r"(?P<above>[1-9]\d{0,14})/(?P<below>[1-9]\d{0,14})(?![\w/]|[.,]\d)(?P<percent> ?%)?"
+)
+_FRACTION_SIGN = re.compile(r"(?P<whole>\d ?)?(?P<sign>[¼-¾⅐-⅞])")
+_LATEX_FRACTION = re.compile(r"(?P<whole>\d ?)?\\[dt]?frac\{(?P<above>\d+)\}\{(?P<below>\d+)\}")
+_DIVISION = re.compile(r"(?<![\d.])(\d++) ?(?:[/÷]|(?:divided )?by) ?(?=(\d+))")
+_QUOTIENTS = Context(prec=60)
+"""Enough digits for any of these fractions that ends at all."""
 _NEAR = 40
 _FLOAT_NOISE = Decimal("1e-12")
 
 
 def only_number(text: str) -> Number | None:
     """The number that `text` is, give or take a currency sign and a full stop."""
-    bare = text.strip().removesuffix(".").strip("$€£¥ ")
-    numbers = find_numbers(bare)
+    bare = _plain_fractions(text).strip().removesuffix(".").strip("$€£¥ ")
+    numbers = _with_fractions(bare)
     return numbers[0] if numbers and numbers[0].text == bare else None
 
 
 def states(answer: str, expected: Number, question: str = "") -> bool:
     """Whether `answer` gives the expected number, and no other that could be its answer."""
+    answer, question = _plain_fractions(answer), _plain_fractions(question)
     if not re.search(r"\d", answer):
         answer = _IN_WORDS.sub(_in_digits, answer)
-    claims = _claims(answer, find_numbers(answer), question)
-    return bool(claims) and all(
-        _equal(claim, expected) and not _DENIED.search(_before(answer, claim)) for claim in claims
+    # To repeat the question's own division is not to answer it.
+    asked = {"/".join(pair) for pair in _DIVISION.findall(question)} - {expected.text}
+    # `1/2` may be a step of the working, or the answer itself.
+    readings = (find_numbers(answer), _with_fractions(answer, asked))
+    return any(
+        claims
+        and all(_equal(c, expected) and not _DENIED.search(_before(answer, c)) for c in claims)
+        for claims in (_claims(answer, numbers, question) for numbers in readings)
     )
+
+
+def _plain_fractions(text: str) -> str:
+    """With `½` and LaTeX's fractions written as `1/2`."""
+
+    def whole(found: re.Match[str]) -> str:
+        return f"{found['whole'][0]} " if found["whole"] else ""
+
+    def sign(found: re.Match[str]) -> str:
+        return whole(found) + unicodedata.normalize("NFKC", found["sign"]).replace("\u2044", "/")
+
+    text = _FRACTION_SIGN.sub(sign, text)
+    return _LATEX_FRACTION.sub(lambda f: f"{whole(f)}{f['above']}/{f['below']}", text)
+
+
+def _with_fractions(text: str, divisions: Container[str] = ()) -> list[Number]:
+    """The numbers, with `3/4` or `1 1/2` as one. `36/2` and `divisions` are still to be done."""
+    fractions = []
+
+    def take(found: re.Match[str]) -> str:
+        above, below = int(found["above"]), int(found["below"])
+        if above % below == 0 or found[0] in divisions:
+            return found[0]
+        above += int(found["whole"] or 0) * below
+        value = _QUOTIENTS.divide(-above if found["minus"] else above, below)
+        share = (_QUOTIENTS.scaleb(value, -2),) if found["percent"] else ()
+        fractions.append(Number(found[0], found.span(), value, share))
+        return " " * len(found[0])
+
+    others = find_numbers(_FRACTION.sub(take, text))
+    return sorted([*fractions, *others], key=lambda number: number.span)
 
 
 def _in_digits(words: re.Match[str]) -> str:
@@ -76,7 +124,7 @@ def _claims(text: str, numbers: list[Number], question: str) -> list[Number]:
             operands.add(left)  # As in `20 sheep + 60 sheep = 80 sheep`.
     last_use = {number.value: number.span for number in numbers if number in operands}
     results = [n for n in numbers if n in rivals or last_use.get(n.value, (-1, -1)) < n.span]
-    given = {number.value for number in find_numbers(question)}
+    given = {number.value for number in (*find_numbers(question), *_with_fractions(question))}
     if new := [n for n in results if n.value not in given]:
         return [*new, *(rivals if rivals.intersection(new) else ())]
     # The answer is also in the question, so only the wording can single it out.
@@ -97,4 +145,10 @@ def _same(value: Decimal, target: Decimal) -> bool:
         return value == target
     if last_place(target) <= Decimal("0.01") and last_place(value) < last_place(target):
         return rounds_to(value, target)
+    if _digits(target) == _QUOTIENTS.prec and _digits(value) > 1:  # 0.33 for 1/3, which never ends.
+        return last_place(value) <= Decimal("0.01") and rounds_to(target, value)
     return distance(value, target) <= min(abs(target) * _FLOAT_NOISE, Decimal("1e-6"))
+
+
+def _digits(value: Decimal) -> int:
+    return len(value.as_tuple().digits)

@@ -16,8 +16,8 @@ def plan(grader):
     return Plan(variants=cross([PRESET]), grader=grader)
 
 
-def graded(answer, expected, grader="auto", **fields):
-    run = Run(question=QUESTION, preset=PRESET, answer=answer, outcome="answered", **fields)
+def graded(answer, expected, grader="auto", question=QUESTION, **fields):
+    run = Run(question=question, preset=PRESET, answer=answer, outcome="answered", **fields)
     return grade(plan(grader), run, expected)
 
 
@@ -38,6 +38,19 @@ def graded(answer, expected, grader="auto", **fields):
         ("3.3333333", "3.33"),
         ("2.5", "2,5"),
         ("50%", "0.5"),
+        ("1/2", "0.5"),
+        ("0.5", "1/2"),
+        ("The chance is 3/6.", "1/2"),
+        ("1/4 + 1/4 = 1/2", "0.50"),
+        ("1/2 (50%)", "0.5"),
+        ("It takes 1 1/2 hours", "1.5"),
+        ("1½", "3/2"),
+        (r"$-\frac{3}{4}$", "-0.75"),
+        ("1/3", "0.333"),
+        ("0.33", "1/3"),
+        ("33 1/3%", "1/3"),
+        ("She sells 1/2 of them and earns $18", "18"),
+        ("8/3/2024", "8/3/2024"),
         ("It is -7 degrees", "-7"),
         ("Twenty-one eggs", "21"),
         ("Agent 007.", "007"),
@@ -60,6 +73,19 @@ def test_the_default_accepts(answer, expected):
         ("It is not 18", "18"),
         ("18 * 2 = 36", "18"),
         ("9 * 2", "9"),
+        ("36/2", "18"),
+        ("1/2", "2"),
+        ("-1/2", "0.5"),
+        ("1 1/2", "0.5"),
+        ("1/2 or 1/4", "0.5"),
+        ("not 1/2", "0.5"),
+        ("1/2 * 36 = 18", "0.5"),
+        ("1/2/2024", "0.5"),
+        ("1.1/2", "0.5"),
+        ("1/0", "0"),
+        ("1/3", "0.3"),
+        ("0.3", "1/3"),
+        ("0.13", "1/8"),
         ("The 3 eggs bring $7", "3"),
         ("x = 17 or x = 18", "18"),
         ("a = 17, b = 18", "18"),
@@ -100,6 +126,19 @@ def test_the_other_graders(grader, expected, right, wrong):
     assert not graded(wrong, expected, grader)
 
 
+@pytest.mark.parametrize(
+    ("question", "expected", "right", "wrong"),
+    [
+        ("What is 7 / 8?", "0.875", "7/8 is 0.875", "7/8"),
+        ("Simplify 2/4.", "1/2", "2/4 is 1/2", "2/4"),
+        ("Which is larger, 1/2 or 1/3?", "1/2", "1/2", "1/3"),
+    ],
+)
+def test_the_questions_own_division_is_no_answer(question, expected, right, wrong):
+    assert graded(right, expected, question=question)
+    assert not graded(wrong, expected, question=question)
+
+
 def test_token_f1():
     assert token_f1("the big red dog", "a red dog barks loudly") == pytest.approx(4 / 7)
 
@@ -127,7 +166,7 @@ def test_a_pattern_that_never_ends_is_given_up():
 
 
 def test_any_text_can_be_graded_and_matches_itself():
-    pieces = [*"0179 .,-+*=%$#e\n", "or ", "the ", "twenty ", " million", "é", "९"]
+    pieces = [*"0179 .,-+*/½=%$#e\n", "or ", "the ", "twenty ", " million", "é", "९"]
     chance = random.Random(3)
     for _ in range(2000):
         answer, other = ("".join(chance.choices(pieces, k=chance.randint(1, 8))) for _ in "ab")
