@@ -10,6 +10,7 @@ from agentkit.models.keys import Keyring
 from agentkit.store import prices
 from agentkit.tools.documents import library
 from agentkit.ui import access
+from agentkit.ui.settings import documents_tab
 from agentkit.ui.settings.key_menu import KeySlot
 from tests.support.app import App, choose
 from tests.support.document_services import OpenAIEmbeddings, WebPages
@@ -158,6 +159,45 @@ def test_on_a_shared_server_users_only_type_keys(team, monkeypatch):
     assert connections.saved_connections()["team"].key(Keyring()) == "sk-of-the-operator"
     with pytest.raises(InputError, match="only the operator can save keys"):
         KeySlot.of(team).keep(KEY, save=True)
+
+
+def test_on_a_shared_server_nobody_changes_prices(monkeypatch):
+    prices.set_price("lab:llama", prices.Price(1, 2))
+    page = settings("Prices")
+    monkeypatch.setattr(access, "is_shared", lambda: True)
+    page.button(key="remove_price_lab:llama").click().run()
+    assert "$1 read and $2 written" in text_of(page)
+    assert not page.button
+    assert prices.user_prices() == {"lab:llama": prices.Price(1, 2)}
+
+
+def index(name, address):
+    page = settings("Documents")
+    page.button[-1].click().run()
+    page.text_input[0].set_value(name)
+    page.text_area[0].set_value(address)
+    page.radio[0].set_value("openai")
+    # AppTest reruns the whole page, so the button that opens the dialog is pressed again.
+    for button in page.button:
+        if button.label in ("New collection", "Index"):
+            button.click()
+    return page.run()
+
+
+def test_on_a_shared_server_collections_are_only_made(monkeypatch):
+    monkeypatch.setattr(access, "is_shared", lambda: True)
+    with (
+        OpenAIEmbeddings().installed(monkeypatch),
+        WebPages({"/a": "<p>Bees dance.</p>", "/b": "<p>Owls.</p>"}).installed(monkeypatch) as web,
+    ):
+        index("zoo", f"{web.url}/a")
+        made = library.list_collections()
+        assert made[1].sources == (f"{web.url}/a",)
+        assert [button.label for button in settings("Documents").button] == ["New collection"]
+        assert "Choose another name" in text_of(index(" Zoo", f"{web.url}/b"))
+        with documents_tab._new("farm"):
+            assert "Choose another name" in text_of(index("farm", f"{web.url}/b"))
+    assert library.list_collections() == made
 
 
 def test_a_server_with_no_list_of_models_can_still_be_used(server):

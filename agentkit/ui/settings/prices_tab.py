@@ -5,7 +5,7 @@ import streamlit as st
 from agentkit.errors import InputError
 from agentkit.models.resolve import EMBEDDED
 from agentkit.store import prices
-from agentkit.ui import panel
+from agentkit.ui import access, panel
 from agentkit.ui.model_menu import model_choices
 from agentkit.ui.settings.layout import card, row, section
 
@@ -19,9 +19,16 @@ def draw() -> None:
     for model, price in prices.user_prices().items():
         details = f"${price.input:g} read and ${price.output:g} written, for a million tokens"
         with card(f"price_{model}"), row(model, details):
-            if st.button("Remove", key=f"remove_price_{model}"):
+            if not access.is_shared() and st.button("Remove", key=f"remove_price_{model}"):
                 prices.set_price(model, None)
                 st.rerun()
+    if access.is_shared():
+        panel.say("On a shared server the operator sets prices, as they hold for everybody's runs.")
+    else:
+        _form()
+
+
+def _form() -> None:
     with st.form("price"), st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox(
             "Model", model_choices(), None, placeholder="CONNECTION:NAME", accept_new_options=True
