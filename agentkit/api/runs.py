@@ -96,7 +96,7 @@ def export_runs(ids: str | Iterable[str], format: Format = "json") -> str:
     named = map(runs.summary, [ids] if isinstance(ids, str) else ids)
     summaries = list({summary.id: summary for summary in named}.values())
     if not summaries:
-        raise InputError("There are no runs to export. See them with `agentkit runs list`.")
+        raise InputError("There are no runs to export. Choose some from the list of runs.")
     if format == "json":
         return run_json.dumps(map(noted, summaries))
     from agentkit.markup.run_document import document

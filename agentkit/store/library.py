@@ -111,5 +111,5 @@ def _unknown(name: str) -> InputError:
     near = [by_folded[n] for n in difflib.get_close_matches(name[:200].casefold(), by_folded)]
     advice = f"Did you mean {' or '.join(near)}? " if near else ""
     return InputError(
-        f"No preset is called {name[:200]!r}. {advice}See them all with `agentkit presets list`."
+        f"No preset is called {name[:200]!r}. {advice}The list of presets has them all."
     )

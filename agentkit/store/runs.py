@@ -151,4 +151,4 @@ def _whole_id(start: str) -> str:
 
 
 def _unknown(run_id: str) -> InputError:
-    return InputError(f"No run has the id {run_id[:40]!r}. See them with `agentkit runs list`.")
+    return InputError(f"No run has the id {run_id[:40]!r}. Take one from the list of runs.")
