@@ -19,6 +19,11 @@ QUESTION_NAMES = ("question", "questions", "input", "prompt", "query")
 MAX_BYTES = 200_000_000
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 500
+MAX_CELLS = 20_000_000
+"""Empty ones too, as a small file can describe a vast table."""
+MAX_CSV_CELL_CHARS = 10_000_000
+_SHEET_ROWS, _SHEET_COLUMNS = 2**20, 2**14
+"""A spreadsheet's size. A file that one saved may be padded with empty cells as far as that."""
 _TOP_ROWS = 30
 """How far down the header is looked for."""
 _ONE_COLUMN = "\x1f"
@@ -52,7 +57,7 @@ def parse_table(name: str, content: bytes, question: str | None = None) -> Table
     if kind == "xlsx":
         from agentkit.experiments.workbooks import read_sheets
 
-        return _best_sheet(name, read_sheets(name, content), titles)
+        return _best_sheet(name, _bounded_sheets(name, read_sheets(name, content)), titles)
     try:
         utf16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))
         text = content.decode("utf-16" if utf16 else "utf-8-sig")
@@ -107,6 +112,33 @@ def _check_shape(name: str, rows: int, columns: int) -> None:
         raise InputError(
             f"{name} has more than {MAX_ROWS:,} rows or {MAX_COLUMNS} columns. Split it."
         )
+    _check_cells(name, rows * columns)
+
+
+def _check_cells(name: str, cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise InputError(
+            f"{name} has more than {MAX_CELLS:,} cells, counting empty ones. "
+            "Split it, or remove the columns that you do not need."
+        )
+
+
+def _bounded_sheets(name: str, sheets: Iterable[Iterator[Line]]) -> Iterator[Iterator[Line]]:
+    """A workbook only names its far cells and repeated texts, so its size says little."""
+    cells = characters = 0
+
+    def bounded(sheet: Iterator[Line]) -> Iterator[Line]:
+        nonlocal cells, characters
+        for number, row in sheet:
+            if number > _SHEET_ROWS:
+                _check_shape(name, number, 0)
+            if row:
+                cells, characters = cells + len(row), characters + len("".join(row))
+                _check_cells(name, cells)
+                check_size(f"{name}, unpacked,", characters)
+                yield number, row
+
+    return map(bounded, sheets)
 
 
 def _cell(value: Any) -> str:
@@ -121,6 +153,7 @@ def _cell(value: Any) -> str:
 
 def _json_records(name: str, text: str, titles: Titles) -> Iterator[Any]:
     """Reads one JSON value after another, which covers JSON and JSONL under either name."""
+    _check_cells(name, sum(map(text.count, ",[{")))
     decoder, gap = json.JSONDecoder(parse_float=Decimal), re.compile(r"\S")
     position = 0
     while start := gap.search(text, position):
@@ -172,15 +205,24 @@ def _separator(text: str, titles: Titles) -> str:
 
 
 def _delimited(name: str, text: str, separator: str) -> Iterator[Line]:
-    csv.field_size_limit(MAX_BYTES)
-    lines = io.StringIO(text, newline=None)
+    csv.field_size_limit(MAX_CSV_CELL_CHARS)
+    _check_cells(name, text.count(separator) + text.count("\n"))
+    # StringIO would take four bytes for each character.
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     start = 1
     try:
         for cells in reader:
+            if len(cells) > _SHEET_COLUMNS:
+                _check_shape(name, 1, len(cells))
             yield start, cells
             start = reader.line_num + 1
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise InputError(
+                f"{name}, line {start}: a cell is over {MAX_CSV_CELL_CHARS:,} characters long. "
+                "Shorten it, or close the quote that it starts with."
+            ) from None
         raise InputError(
             f"{name}, line {start}: a quote is out of place ({error}). "
             'Put the whole cell in quotes, and write "" for a quote inside it.'
@@ -192,7 +234,7 @@ def _names(cells: Iterable[str], titles: Titles) -> bool:
 
 
 def _filled(cells: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
+    return sum(not cell.isspace() for cell in filter(None, cells))
 
 
 def _best_sheet(name: str, sheets: Iterable[Iterator[Line]], titles: Titles) -> Table:

@@ -10,6 +10,7 @@ from datetime import datetime, time
 from typing import Any
 
 import openpyxl
+from openpyxl.cell.read_only import EMPTY_CELL
 
 from agentkit.errors import InputError
 from agentkit.experiments.tables import Line, check_size
@@ -52,7 +53,7 @@ def _lines(name: str, values: Any, formulas: Any) -> Iterator[Line]:
                         f"{name}, cell {source.coordinate}, has a formula that was never worked "
                         "out. Open the file in a spreadsheet program and save it."
                     )
-            yield number, [_text(cell) for cell in row]
+            yield number, ["" if cell is EMPTY_CELL else _text(cell) for cell in row]
 
 
 def _text(cell: Any) -> str:

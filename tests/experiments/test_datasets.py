@@ -189,3 +189,12 @@ def test_every_usual_name_of_the_question_finds_the_rows(name, content):
 def test_a_chosen_question_column_finds_the_rows():
     line = '{"problem": "Who?", "sources": [{"title": "Spies"}]}'
     assert rows("a.jsonl", line, Columns("problem")) == [Row("Who?")]
+
+
+def test_a_workbooks_texts_count_each_time_they_are_used(monkeypatch):
+    sheets = [iter([(1, ["question"]), *((n, ["x" * 30_000]) for n in range(2, 102))])]
+    # A shared string is stored once, so the unpacked size passes.
+    monkeypatch.setattr("agentkit.experiments.workbooks.read_sheets", lambda *_: sheets)
+    monkeypatch.setattr(tables, "MAX_BYTES", 1_000_000)
+    with pytest.raises(InputError, match="unpacked"):
+        rows("a.xlsx", b"")
