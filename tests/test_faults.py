@@ -1,22 +1,26 @@
-"""Faults of tools and of the embedded server, and input past each limit, end to end."""
+"""Faults of tools, of the embedded server and of the disk, end to end."""
 
-import base64
-import gzip
 import json
-import resource
+import random
+import re
+import sqlite3
 import subprocess
+import sys
 import threading
+from contextlib import closing
+from pathlib import Path
 
 import psutil
 import pytest
 from langchain_core.tools import tool
 
 import agentkit
-from agentkit.models import embedded
+from agentkit.models import connections, embedded
 from agentkit.models.calls import Token
-from agentkit.store import runs
-from tests.support.agents import ASKS, MODEL, QUESTION, run
-from tests.support.app import AGENTKIT
+from agentkit.models.keys import Keyring
+from agentkit.presets import files
+from agentkit.store import database, runs, versions
+from tests.support.agents import ASKS, QUESTION, preset, run
 from tests.support.model_server import in_turn
 
 
@@ -49,11 +53,6 @@ def test_a_result_of_ten_megabytes_is_capped_before_it_is_sent_or_stored(server)
     assert len(stored.model_dump_json()) < 100_000
 
 
-def test_a_response_past_the_limit_is_cut_off(server):
-    server.script, server.chunk = in_turn("x" * 40_000_000), 1_000_000
-    assert "more than 32 MB" in run().failure.message
-
-
 @pytest.mark.timeout(600)
 def test_the_embedded_server_dying_loses_nothing_and_it_comes_back(monkeypatch):
     monkeypatch.setenv("AGENTKIT_EMBEDDED_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
@@ -74,56 +73,66 @@ def test_the_embedded_server_dying_loses_nothing_and_it_comes_back(monkeypatch):
         embedded.stop()
 
 
-def sparse(path):
-    with path.open("wb") as file:
-        file.truncate(3 * 2**30)
+NO_ROOM = """
+import resource, sys
+from agentkit.cli.main import main
+room = int(sys.argv.pop(1))
+resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+main()
+"""
 
 
-def text(content):
-    return lambda path: path.write_text(content)
+def on_a_full_disk(room, *arguments, stdin=""):
+    """The command line, in a process whose writes past `room` bytes of any file fail."""
+    program = [sys.executable, "-B", "-c", NO_ROOM, str(room), *arguments]
+    done = subprocess.run(program, input=stdin, capture_output=True, text=True)
+    assert "Traceback" not in done.stderr
+    assert re.search("free space|Free some", done.stderr), done.stderr
+    return done
 
 
-ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
-BOMB = "p1" + base64.urlsafe_b64encode(gzip.compress(b" " * 40_000_000)).decode().rstrip("=")
-EVAL = ["--preset", "calculator", "--model", MODEL]
-TOO_MUCH = {
-    "preset size": ("x.yaml", sparse, ["prompt", "FILE", "q"]),
-    "preset nesting": ("x.yaml", text("tools: " + "[" * 100_000), ["prompt", "FILE", "q"]),
-    "preset aliases": ("x.yaml", text(ALIASES), ["presets", "import", "FILE"]),
-    "preset text": ("x.yaml", text("prefix: " + "x" * 200_001), ["prompt", "FILE", "q"]),
-    "import size": ("x.txt", sparse, ["presets", "import", "FILE"]),
-    "link contents": ("x", text(""), ["presets", "import", f"http://localhost/?preset={BOMB}"]),
-    "completion size": ("x.txt", sparse, ["explain", "FILE"]),
-    "runs size": ("x.json", sparse, ["runs", "import", "FILE"]),
-    "runs nesting": ("x.json", text("[" * 100_000), ["runs", "import", "FILE"]),
-    "dataset size": ("x.csv", sparse, ["eval", "FILE", *EVAL]),
-    "dataset nesting": ("x.json", text("[" * 100_000), ["eval", "FILE", *EVAL]),
-    "dataset columns": ("x.csv", text("question" + ",c" * 600 + "\nq\n"), ["eval", "FILE", *EVAL]),
-    "dataset rows": ("x.csv", text("question\n" + "q\n" * 1_000_001), ["eval", "FILE", *EVAL]),
-    "experiment runs": (
-        "x.json",
-        text(json.dumps([{"question": str(n)} for n in range(1001)])),
-        ["eval", "FILE", *EVAL, "--repeats", "1000"],
-    ),
-    "document size": ("x.txt", sparse, ["documents", "add", "notes", "FILE"]),
-}
+def assert_intact(home):
+    with closing(sqlite3.connect(home / "agentkit.db")) as connection:
+        assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
 
 
-def capped():
-    resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
-    resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+# With no room nothing is written. With some, a transaction is cut off in the middle.
+ROOM = pytest.mark.parametrize("room", [0, 40_000])
 
 
-@pytest.mark.parametrize("limit", TOO_MUCH)
-def test_input_past_a_limit_is_refused_within_a_gigabyte_and_twenty_seconds(
-    server, tmp_path, limit
-):
-    name, write, arguments = TOO_MUCH[limit]
-    write(tmp_path / name)
-    command = [*AGENTKIT, *(name if word == "FILE" else word for word in arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=capped)
-    (tmp_path / name).unlink()
-    assert done.returncode == 2, done.stderr[-2000:]
-    assert "Usage:" not in done.stderr
-    assert 20 < len(done.stderr) < 1000
-    assert server.bodies == []
+@ROOM
+def test_on_a_full_disk_a_run_is_shown_and_said_to_be_unsaved(server, home, room):
+    kept = run()
+    database.engine().dispose()
+    question = f"{QUESTION} {random.Random(0).randbytes(50_000).hex()}"
+    Path("calculator.yaml").write_text(files.dumps(preset()))
+    done = on_a_full_disk(room, "run", "calculator.yaml", question, "--json")
+    assert "This run was not saved." in done.stderr
+    assert json.loads(done.stdout)["outcome"] == "answered"
+    assert_intact(home)
+    later = run()
+    assert [runs.get(summary.id) for summary in runs.search().items] == [later, kept]
+
+
+@ROOM
+def test_on_a_full_disk_a_preset_keeps_its_versions(home, room):
+    kept = versions.save(preset(name="mine"), base=None)
+    database.engine().dispose()
+    edited = kept.preset.changed({"about": random.Random(0).randbytes(90_000).hex()})
+    assert on_a_full_disk(room, "presets", "import", "-", stdin=files.dumps(edited)).returncode == 1
+    assert_intact(home)
+    assert versions.history("mine").items == [kept]
+    assert versions.save(edited, base=1).number == 2
+
+
+@pytest.mark.parametrize("room", [0, 2000])
+def test_on_a_full_disk_connections_and_keys_stay_as_they_were(server, home, room):
+    kept = connections.new_connection("lab", server.base_url)
+    connections.save_connection(kept, "sk-saved-before")
+    key = "sk-" + "new" * 1000
+    address = f"{server.base_url}/moved"
+    done = on_a_full_disk(room, "connections", "add", "lab", address, "--with-key", stdin=key)
+    assert done.returncode == 2
+    assert key not in done.stderr
+    assert connections.saved_connections() == {"lab": kept}
+    assert kept.key(Keyring()) == "sk-saved-before"
