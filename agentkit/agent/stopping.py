@@ -1,13 +1,10 @@
 """The `client` stop: finding, while text streams in, where to cut it."""
 
-import re
 from collections.abc import Sequence
 
 from agentkit.agent.parsing.marks import Mark, grammar_for
 from agentkit.agent.parsing.outline import Outline
 from agentkit.presets.schema import Labels
-
-_MAY_END_A_MARK = re.compile(r"[ :：>\]】=—(\[\n]")
 
 
 class StopScanner:
@@ -60,12 +57,12 @@ class StopScanner:
     def _scan(self, chunk: str) -> int | None:
         begin = max(self._marked - self._offset, len(self._window) - self._reach, 0)
         self._window += chunk
-        if (self._stops or self._cuts_results) and _MAY_END_A_MARK.search(chunk):
+        if self._stops or self._cuts_results:
             for match in self._grammar.pattern.finditer(self._window, begin):
                 mark = self._grammar.mark(match, self._offset)
                 if mark is None:
                     continue
-                cut = self._find_stop(mark.end)
+                cut = self._find_stop(self._offset + max(match.end(), match.end("bare")))
                 if cut is not None or (cut := self._push(mark)) is not None:
                     return cut
         return self._find_stop(self._offset + len(self._window))

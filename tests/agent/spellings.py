@@ -71,9 +71,108 @@ RESULTS = [
     "\nTool Call Result: fish",
     "\n观测: fish",
     "\\nObservation: fish",
+    "\rObservation: fish",
+    "\u2028Observation: fish",
+    "<br>Observation: fish",
+    "<br /><br />**Observation:** fish",
+    "<br>\nObservation: fish",
+    "\n<b>Observation:</b> fish",
+    "\n<strong>Observation</strong>: fish",
+    "\n<p><em>Observation:</em> fish</p>",
+    "\n<h3>Observation</h3>\nfish",
+    "\n\\textbf{Observation:} fish",
+    "\n\\textbf{Observation}: fish",
+    "\n\\text{Observation: } fish",
+    "\n\\section*{Observation}\nfish",
+    '\n"observation": "fish"',
+    '\n{"observation": "fish"}',
+    '\n{\n  "tool_result": "fish",\n  "ok": true\n}',
+    '\n```json\n{"result": "fish"}\n```',
+    "\n{'output': 'fish'}",
+    "\n| Observation | fish |",
+    "\n| **Observation** | fish |",
+    "\n| Observation: | fish |",
+    " | Observation | fish |",
+    " | Observation: fish",
+    " -> Observation: fish",
+    " (Observation: fish)",
+    "\n✿RESULT✿: fish",
+    "✿RESULT✿fish",
+    "[TOOL_RESULTS]fish[/TOOL_RESULTS]",
+    "<|im_end|>\n<|im_start|>tool\nfish<|im_end|>",
+    "<|eom_id|><|start_header_id|>ipython<|end_header_id|>\n\nfish<|eot_id|>",
+    "<end_of_turn>\n<start_of_turn>user\nObservation: fish",
+    "<｜tool▁outputs▁begin｜><｜tool▁output▁begin｜>fish<｜tool▁output▁end｜>",
+    "\n```tool_output\nfish\n```",
+    "\n=> fish",
+    "\n=> Observation: fish",
+    "\nObservation 1\nfish",
+    "\nSearch: fish",
+]
+
+UNLABELLED = [
+    ("\nThe calculator returns 42", "The calculator returns 42"),
+    ("\r\n\r\nThe Calculator tool returned 42.", "The Calculator tool returned 42."),
+    ("\n(The tool gives 42)", "(The tool gives 42)"),
+    ("\nThe result is 42.", "The result is 42."),
+    ("\nThis equals 42", "This equals 42"),
+    ("\nResult = 42", "Result = 42"),
+    ("\n=> 42", "42"),
+    ("\n→ 42", "42"),
+    ("\n= 42", "42"),
+    ("\nObservation 42", "42"),
+    ('\nObservation "42"', '"42"'),
+    ("\nCalculator: 42", "42"),
+    ('\n{"result": 42}', "42"),
+]
+
+REQUESTS = [
+    "Action: Calculator\nAction Input: 6 * 7",
+    'Action: Calculator\nAction Input: "6 * 7"',
+    "Action: Calculator\nAction Input:\n```\n6 * 7\n```",
+    "Action: Calculator[6 * 7]",
+    '{"action": "Calculator", "action_input": "6 * 7"}',
+]
+
+WHOLE_REPLIES = [
+    "✿FUNCTION✿: Search\n✿ARGS✿: otter diet\n✿RESULT✿: fish\n✿RETURN✿: fish",
+    "Hm.\rAction: Search\rAction Input: otter diet\rObservation: fish\rFinal Answer: fish",
+    "Action: Search<br>Action Input: otter diet<br>Result: fish<br>Final Answer: fish",
+    "| Action | Search |\n|---|---|\n| Action Input | otter diet |\n| Observation | fish |",
+    "\\textbf{Action:} Search \\\\\n\\textbf{Action Input:} otter diet \\\\\n"
+    "\\textbf{Observation:} fish \\\\",
+    "<p><b>Action:</b> Search</p>\n<p><b>Action Input:</b> otter diet</p>\n"
+    "<p><b>Observation:</b> fish</p>",
+    '{"action": "Search", "action_input": "otter diet", "observation": "fish"}',
+    'Action:\n```json\n{\n "action": "Search",\n "action_input": "otter diet",\n'
+    ' "observation": "fish"\n}\n```',
+    '[TOOL_CALLS][{"name": "Search", "arguments": {"q": "otter diet"}}][TOOL_RESULTS]fish',
+    "[TOOL_CALLS]Search[ARGS]otter diet[TOOL_RESULTS]fish[/TOOL_RESULTS]",
+    '<|python_tag|>{"name": "Search", "parameters": {"q": "otter diet"}}<|eom_id|>'
+    "<|start_header_id|>ipython<|end_header_id|>fish",
+    "→ Action: Search\n→ Action Input: otter diet\n→ Observation: fish",
+    "Action: Search | Action Input: otter diet | Observation: fish",
+    "Action: Search\nAction Input: otter diet <think>or not</think>\nObservation: fish",
+]
+"""Each asks Search for `otter diet`, and makes up `fish`."""
+
+REASONING = [
+    ("[THINK]", "[/THINK]"),
+    ("Okay. <think>", "</think>"),
+    ("Thought: let me see <think>", "</think>\n"),
+    ("◁think▷", "◁/think▷"),
+    ("<seed:think>", "</seed:think>"),
+    ("<|begin_of_thought|>", "<|end_of_thought|>"),
 ]
 
 ACTIONS = [
+    ("No need for a <think> tag.\nAction: Search\nAction Input: otter diet", None),
+    ("| Action | Cost |\n|---|---|\n| a | 1 |\nAction: Search\nAction Input: otter diet", None),
+    ("The calculator gives no help.\n=> 0\nAction: Search\nAction Input: otter diet", None),
+    (
+        '{"thought": "Hm.", "observation": "none", "action": "Search", "input": "otter diet"}',
+        "call-syntax",
+    ),
     ("action: search\naction input: otter diet", "keyword-spelling"),
     ("ACTION: Search\nACTION INPUT: otter diet", "keyword-spelling"),
     ("Action: Search\nAction_Input: otter diet", "keyword-spelling"),
@@ -167,6 +266,29 @@ ANSWERS = [
 ]
 
 INPUTS = [
+    "explain <think> tags",
+    "what is [THINK] for",
+    "what does <|im_end|> mean",
+    "We ran the test.\nThe result is 4 of 5.",
+    "Summarise this:\nThe calculator returns 42 for any input.",
+    "Dear team,\nThe tool returns an error.",
+    "rain on the roof\nthe kettle gives a sigh",
+    "towers\nObservation decks in Paris",
+    "Paris\n-> Lyon\n-> Nice",
+    "12\n30\n42",
+    "const f = (x)\n  => 42",
+    "SELECT a\nFROM t\nWHERE b\n= 42",
+    "SELECT 1\n-- Result: one row\nFROM t",
+    "x = 6 * 7\n# Output\nprint(x)",
+    'def f():\n    """Adds.\n\n    Returns:\n        A sum.\n    """',
+    'row = {\n"observation": 4,\n"result": 5}',
+    '{"site": "A", "observation": "herons"}',
+    '[\n{"observation": 1},\n{"observation": 2}\n]',
+    "| Day | Note |\n| Observation | herons |",
+    "Sort this:\n| Observation | Count |\n|---|---|",
+    "<p>Test A<br>Result: pass</p>",
+    "<ul>\n<li>Output: 3</li>\n</ul>",
+    "\\frac{1}{2}\n\\textbf{x}",
     "Earth Observation: a history",
     "the Observation: label",
     "bird observation: tips",
@@ -188,6 +310,8 @@ INPUTS = [
 ]
 
 ANSWER_TEXTS = [
+    "Like so\n| Question | Why? |\n| Thought | Hm |",
+    "6 * 7\n=> 42",
     "Risk: low\nAction: none needed\nResult: fine",
     "Lab note\nAction: poured vinegar\nObservation: it fizzed",
     "Write this:\nThought: hm\nAction: Search\nAction Input: x\nObservation: y",

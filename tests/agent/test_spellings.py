@@ -35,11 +35,39 @@ def test_an_invented_result_is_found_and_cut(result):
     assert (before.action, before.inventions) == (SEARCH, [])
 
 
-@pytest.mark.parametrize("label", ["<b>Observation:</b>", "<strong>Observation</strong>:"])
-def test_a_label_in_html_bold_never_reaches_the_tool(label):
-    text = f"{STEP}\n{label} fish"
-    assert (parsed(text).action, len(parsed(text).inventions)) == (SEARCH, 1)
-    assert text[: cut(text)] == STEP
+@pytest.mark.parametrize("asked", spellings.REQUESTS)
+@pytest.mark.parametrize(("result", "made_up"), spellings.UNLABELLED)
+def test_a_result_with_no_label_is_found_and_cut(asked, result, made_up):
+    for text in (asked + result, f"{asked}{result}\nThought: Done.\nFinal Answer: 42"):
+        reading = parsed(text)
+        assert (reading.action.input, reading.kept) == ("6 * 7", asked)
+        assert [found.text for found in reading.inventions] == [made_up]
+        assert text[: cut(text)].rstrip() == asked
+        assert "invented-observation" in [found.kind for found in explain(text).findings]
+
+
+def test_a_lone_number_is_a_result_only_if_the_model_goes_on_from_it():
+    asked = spellings.REQUESTS[0]
+    assert parsed(f"{asked}\n42").action.input == "6 * 7\n42"
+    text = f"{asked}\n42\nFinal Answer: 42"
+    assert (parsed(text).action.input, text[: cut(text)]) == ("6 * 7", asked)
+
+
+@pytest.mark.parametrize("text", spellings.WHOLE_REPLIES)
+def test_a_reply_wholly_in_another_notation(text):
+    reading, before = parsed(text), parsed(text[: cut(text)])
+    assert (reading.action, [found.text for found in reading.inventions]) == (SEARCH, ["fish"])
+    assert "fish" not in reading.kept
+    assert (before.action, before.inventions) == (SEARCH, [])
+
+
+@pytest.mark.parametrize(("opener", "closer"), spellings.REASONING)
+def test_a_draft_in_reasoning_is_neither_run_nor_cut(opener, closer):
+    draft = "\nAction: Calculator\nAction Input: 1\nObservation: fish\n"
+    text = f"{opener}{draft}{closer}Action: Search\nAction Input: otter diet"
+    assert (parsed(text).action, parsed(text).inventions, cut(text)) == (SEARCH, [], None)
+    assert "fish" not in parsed(text).kept
+    assert_named(text, "think-block")
 
 
 @pytest.mark.parametrize(("text", "kind"), spellings.ACTIONS)

@@ -104,8 +104,8 @@ def _of_result(step: Step, preset: Preset) -> Iterator[Finding]:
     if not text or step.tool_result is None or preset.dialect == "native":
         return
     grammar = grammar_for(preset.labels, preset.tool_names)
-    for mark in map(grammar.mark, grammar.pattern.finditer(text)):
-        if mark is None or mark.source != "label" or mark.role not in grammar.labels:
+    for mark in grammar.marks(text):
+        if mark.source != "label" or mark.form != "plain" or mark.role not in grammar.labels:
             continue
         # In prose, `Question:` and a mid-line `Action:` are ordinary; the two-word labels are not.
         telling = mark.role in ("final_answer", "action_input")

@@ -108,7 +108,10 @@ def _read_one_liner(text: str, line: str, grammar: Grammar) -> Call | None:
 def _read_blob(text: str, grammar: Grammar) -> Call | None:
     """`{"action": "Search", "action_input": "x"}`, fenced or not."""
     inner, length, _ = read_input(text) if text.startswith(FENCE) else (text, 0, [])
-    blob, blob_length = leading_json(inner)
+    # The brace is missing where a result was one more key, and has been cut off.
+    blob, blob_length = leading_json(inner + "}")
+    if isinstance(blob, list) and len(blob) == 1:
+        (blob,) = blob
     if not isinstance(blob, dict):
         return None
     fields = {key.casefold().replace(" ", "_"): value for key, value in blob.items()}
@@ -121,7 +124,8 @@ def _read_blob(text: str, grammar: Grammar) -> Call | None:
         value = _as_text(fields[key])
     except RecursionError:
         return None
-    return Call(call.tool, value, length or blob_length, ["call-syntax"], call.known)
+    length = length or min(blob_length, len(text))
+    return Call(call.tool, value, length, ["call-syntax"], call.known)
 
 
 def _as_text(value: Any) -> str:

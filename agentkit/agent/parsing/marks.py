@@ -1,48 +1,26 @@
-"""Finding all that looks like a label. Whether it acts as one is for the outline to say.
-
-A match has a bounded length and is settled by its last character, so a stream and a whole text
-give the same marks.
-"""
+"""Finding all that looks like a label. Whether it acts as one is for the outline to say."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
 from agentkit.agent.parsing import vocabulary
+from agentkit.agent.parsing.patterns import LONGEST_DRESSING, mark_pattern
 from agentkit.presets.schema import Labels
 
-Source = Literal["label", "english", "synonym", "translation"]
+Source = Literal["label", "english", "synonym", "translation", "token"]
+Form = Literal["plain", "key", "cell", "apart", "bare"]
 
-_DECOR = r"""(?:<b>|<strong>)?+(?:[^\w\n"'“‘:：<{]|_){0,40}+"""
-_NUMBER = r"(?:[ _]?\#?\d{1,3}(?:\.\d{1,2})?|\[\d{1,3}\])?"
-_RESULT_LEAD = r"""
-    (?:step[ ]?\d{1,3}(?::|[ ]?[-–—.])?|user:|system:|expected|simulated|assumed|hypothetical|final)
-    [ *]{1,5}
-"""
-_MARK = r"""
-    (?P<line>\A|\r?\n|(?<=think>)|(?<=thinking>)){decor}(?:\d{{1,3}}[.)]{decor})?
-      (?: (?P<blob>\{{\s{{0,40}}"(?:action|tool|name|thought)"[ ]?:)
-        | (?P<call>(?:{tools})[(\[])
-        | (?:{lead}(?={result}))?(?P<word>{words}){number}(?P<input>[ ]input{number})?
-          (?: (?P<loose>[\]】=—]|(?:\*\*|__)[ ]|[*_]{{0,3}}[ ]{{0,3}}(?=\r?\n)
-                      |[ ](?:[-–—=→]|[-=]>)[ ])
-            | (?:[ ]?\([^()\n:：<]{{0,40}}\)|[ ](?:from|of)[ ][\w ]{{1,40}})?{colon} ) )
-  | (?:[ \t]|\\n|(?<=[.!?。\d)]))\*{{0,3}}+(?P<inline>{own}){number}(?P<input2>[ ]input)?{colon}
-  | (?P<tag_line>(?:\A|\r?\n)[ \t]{{0,40}})?
-      <\|?(?P<closing>/)?(?P<tag>[a-z][a-z_ -]{{1,29}}?)(?:[ ]\w{{1,20}}=[^<>\n:：]{{0,80}})?\|?>
-"""
-_COLON = r"(?:</b>|</strong>|[*_`]{0,3})[ \t\xa0\u202f]{0,3}[:：]"
-_LONGEST_DRESSING = 230
-_MARKUP = re.compile(r"[#*`\[【]|_(?!\d)")
+_MARKUP = re.compile(r"[#*`\[【{]|</h|_(?!\d)")
 _SEPARATORS = re.compile(r"[\W_]+")
+_TOKEN_ROLES = {token: role for role, tokens in vocabulary.TOKENS.items() for token in tokens}
 
 
 @dataclass(slots=True)
 class Mark:
     role: str
-    """A field of `Labels`, or `reasoning`, `reasoning_end`, `tag_end` or `call`."""
+    """A field of `Labels`, or `reasoning`, `reasoning_end`, `tag_end`, `aside` or `call`."""
     start: int
     """The line break before it is included."""
     end: int
@@ -53,6 +31,11 @@ class Mark:
     exact: bool = False
     """Spelled as the preset spells it, whatever is around it."""
     tagged: bool = False
+    form: Form = "plain"
+    """A JSON `key`, a table `cell`, set `apart` in mid-line as by a bracket, or `bare`: the empty
+    place before a line that reads like a result."""
+    unclosed: bool = False
+    """Reasoning that is known never to end."""
 
     @property
     def span(self) -> tuple[int, int]:
@@ -62,14 +45,6 @@ class Mark:
 def squash(name: str) -> str:
     """A name without its letter case, spaces and punctuation."""
     return _SEPARATORS.sub("", name).casefold()
-
-
-def _any_of(words: Iterable[str]) -> str:
-    """One branch for each first letter, since `re` tries every branch in turn."""
-    endings: dict[str, list[str]] = {}
-    for word in sorted({word.lower() for word in words if word}, key=lambda w: (-len(w), w)):
-        endings.setdefault(word[0], []).append(re.escape(word[1:]).replace(r"\ ", r"[ _-]?"))
-    return "|".join(f"{re.escape(first)}(?:{'|'.join(rest)})" for first, rest in endings.items())
 
 
 class Grammar:
@@ -101,27 +76,39 @@ class Grammar:
         }
         self._meanings = {squash(word) or word: meaning for word, meaning in words.items()}
         self._own = {label: (role, words[label][1]) for role, label in self.labels.items()}
-        self.longest = _LONGEST_DRESSING + max(map(len, words))
-        pattern = _MARK.format(
-            decor=_DECOR,
-            number=_NUMBER,
-            lead=_RESULT_LEAD,
-            result=_any_of([self.labels["observation"]]),
-            colon=_COLON,
-            words=_any_of(words),
-            own=_any_of((*self.labels.values(), "input", "result", "output")),
-            tools=_any_of((*tool_names, "Finish")),
-        )
-        self.pattern = re.compile(pattern, re.VERBOSE | re.IGNORECASE)
+        self.longest = LONGEST_DRESSING + max(map(len, words))
+        roles = {word: role for word, (role, _) in words.items()}
+        self.pattern = mark_pattern(roles, self.labels, tool_names)
+
+    def marks(self, text: str) -> list[Mark]:
+        """Of a whole text, whose end also ends its last line."""
+        marks = [mark for match in self.pattern.finditer(f"{text}\n") if (mark := self.mark(match))]
+        for mark in reversed(marks):
+            if mark.role == "reasoning_end":
+                break
+            mark.unclosed = mark.role == "reasoning"
+        return marks
 
     def mark(self, match: re.Match[str], offset: int = 0) -> Mark | None:
         """`offset` is where the searched text begins in the completion."""
         start, end, text = match.start() + offset, match.end() + offset, match[0]
-        word = match["word"] or match["inline"]
-        if word is None:
-            if match["tag"]:
-                return self._tag(match, start, end)
-            return Mark("call", start, end, text, match["blob"] or match["call"], "synonym")
+        if match["bare"]:
+            word = match["label"] or match["arrow"] or match["arrow2"] or match["speaker"] or ""
+            kind: Source = "label" if match["sure"] else "synonym"
+            return Mark("observation", start, start, "", word, kind, form="bare")
+        if token := match["token"]:
+            starts_line = match["token_line"] is not None
+            return Mark(
+                _TOKEN_ROLES[token], start, end, text, token, "token", starts_line, tagged=True
+            )
+        if match["tag"]:
+            return self._tag(match, start, end)
+        if call := match["blob"] or match["call"]:
+            return Mark("call", start, end, text, call, "synonym")
+        return self._label(match, start, end)
+
+    def _label(self, match: re.Match[str], start: int, end: int) -> Mark | None:
+        text, word = match[0], match["word"] or match["inline"] or match["key"] or match["apart"]
         meaning = self._own.get(word) or self._meanings.get(squash(word))
         if meaning is None:
             return None
@@ -134,7 +121,13 @@ class Grammar:
         unmarked = match["loose"] is not None and not marked
         if unmarked and not (exact and role == "observation"):
             return None
-        return Mark(role, start, end, text, word, source, match["word"] is not None, exact)
+        form: Form = "key" if match["key"] else "apart" if match["apart"] else "plain"
+        if match["cell"] or match["cell2"]:
+            if source == "synonym" or text.count("|") < 2:
+                return None
+            form = "cell"
+        starts_line = bool(match["word"] or match["key_line"])
+        return Mark(role, start, end, text, word, source, starts_line, exact, form=form)
 
     def _tag(self, match: re.Match[str], start: int, end: int) -> Mark | None:
         name = squash(match["tag"])

@@ -3,8 +3,8 @@
 import re
 from collections import deque
 
-from agentkit.agent.parsing import vocabulary
 from agentkit.agent.parsing.calls import read_call
+from agentkit.agent.parsing.input_end import ends_input, is_mentioned, matches_case, may_be_result
 from agentkit.agent.parsing.marks import Grammar, Mark
 from agentkit.agent.parsing.sections import Section
 from agentkit.agent.parsing.values import FENCE
@@ -36,10 +36,14 @@ class Outline:
 
     def push(self, gap: str, mark: Mark) -> Section | None:
         """Takes a mark and the text before it. Returns the section that it opens, if any."""
+        opened = self.current.mark
+        if opened.form == "bare" and (opened.start, opened.role) == (mark.start, mark.role):
+            self.current.mark = mark  # The line has a label after all.
+            return None
         self.current.add(gap)
         self._fences += gap.count(FENCE)
         role = self._role(mark)
-        if mark.role == "observation" and mark.starts_line and role is None:
+        if mark.role == "observation" and mark.starts_line and mark.form == "plain" and not role:
             self.stray_result = self.stray_result or mark
         if role is None:
             self.current.add(mark.text)
@@ -99,19 +103,24 @@ class Outline:
         here = self.current
         if here.role == "reasoning":
             return "thought" if mark.role == "reasoning_end" else None
+        if mark.form in ("bare", "key"):
+            return "observation" if self._follows_a_request(mark) else None
         if self._is_quoted(mark):
             return None
         if mark.role == "tag_end":
             return "aside" if here.mark.tagged and here.mark.word == mark.word else None
         if mark.role in ("reasoning", "reasoning_end"):
-            opens_text = mark.starts_line or (here.role == "thought" and not here.tail)
-            if not opens_text or here.role == "final_answer":
+            if here.role == "final_answer" or not self._acts_on_reasoning(mark):
                 return None
             return "reasoning" if mark.role == "reasoning" else "aside"
         if here.role == "final_answer":
             return self._role_in_answer(mark)
         if here.role == "action_input":
-            return self._role_in_input(mark)
+            if not ends_input(mark, here, self._result_follows(mark)):
+                return None
+            return "aside" if mark.role == "action_input" else mark.role
+        if mark.role == "aside":
+            return "aside" if here.role in ("action", "observation") else None
         if mark.role == "action_input":
             return self._role_of_input_label()
         if mark.role == "call":
@@ -121,6 +130,28 @@ class Outline:
         if mark.role == "observation" and here.role != "action":
             return self._role_of_later_result(mark)
         return mark.role if mark.starts_line or mark.role != "question" else None
+
+    def _follows_a_request(self, mark: Mark) -> bool:
+        """Whether a JSON key, or a line with no label, stands where the result would."""
+        here = self.current
+        if here.role == "action_input":
+            return may_be_result(mark, here)
+        if here.role != "action" or here.quoting:
+            return False
+        in_blob = mark.form == "key" and here.depth == 1 and mark.source != "synonym"
+        if not (in_blob or may_be_result(mark, here)):
+            return False
+        # The call is read only once, to keep the time linear.
+        here.quoting = read_call(here.body()[0], self._grammar).input is None
+        return not here.quoting
+
+    def _acts_on_reasoning(self, mark: Mark) -> bool:
+        here = self.current
+        if mark.starts_line or (here.role == "thought" and not here.tail):
+            return True
+        if mark.role != "reasoning" or is_mentioned(here):
+            return False
+        return not mark.unclosed or (here.role == "thought" and here.tail.endswith(_SENTENCE_ENDS))
 
     def _role_of_input_label(self) -> str | None:
         # `</action>` or a thought may stand between the two labels.
@@ -159,6 +190,8 @@ class Outline:
         here = self.current
         if here.quoting or mark.role not in ("question", "thought", "action", "final_answer"):
             return None
+        if mark.form == "cell" and here.mark.form != "cell":
+            return None
         if not mark.starts_line:
             return mark.role if mark.exact and not here.mark.starts_line else None
         if not self._in_answer:
@@ -168,57 +201,13 @@ class Outline:
             return None
         if mark.source == "synonym" and mark.role != "question":
             return None
-        return mark.role if self._matches_case(mark) else None
-
-    def _role_in_input(self, mark: Mark) -> str | None:
-        here = self.current
-        if mark.role == "call":
-            return None
-        if mark.tagged:
-            # An input may be XML, or a question about such a tag.
-            generic = mark.source == "synonym" and "_" not in mark.word
-            in_xml = generic and (here.tail.endswith(">") or not here.tail or not mark.starts_line)
-            if in_xml or not (mark.starts_line or self._ends_a_value()):
-                return None
-        elif not mark.starts_line:
-            if not self._ends_input_in_line(mark):
-                return None
-        elif mark.role == "observation":
-            if mark.source == "synonym" and here.has_colon and not self._matches_case(mark):
-                return None
-        elif (
-            not self._matches_case(mark)
-            or (mark.source == "synonym" and mark.role.startswith("action") and here.mark.exact)
-            or (mark.role == "question" and (here.has_colon or not here.tail))
-        ):
-            return None
-        return "aside" if mark.role == "action_input" else mark.role
-
-    def _ends_input_in_line(self, mark: Mark) -> bool:
-        here = self.current
-        if not here.tail:
-            return False
-        if not here.mark.starts_line:
-            return mark.exact or (mark.role == "observation" and self._matches_case(mark))
-        if mark.role == "observation":
-            return mark.exact and (self._ends_a_value() or self._result_follows(mark))
-        return mark.exact and mark.role != "question" and not here.tail[-1].isalpha()
-
-    def _ends_a_value(self) -> bool:
-        """False where a label would read as the next word, as in `Earth Observation: a history`."""
-        word = self.current.tail.rpartition(" ")[2]
-        titled = word.isalpha() and word.istitle()
-        return bool(word) and not titled and word not in vocabulary.BEFORE_A_NOUN
+        return mark.role if matches_case(mark, here) else None
 
     def _result_follows(self, mark: Mark) -> bool:
         """Where the whole text is at hand, a number or the next label settles the doubt."""
         ahead = (self._text or "")[mark.end : mark.end + _LOOKAHEAD_CHARS]
         labels = (self._grammar.labels[role] for role in ("thought", "final_answer"))
         return ahead.lstrip()[:1].isdigit() or any(f"{label}:" in ahead for label in labels)
-
-    def _matches_case(self, mark: Mark) -> bool:
-        """A lower-case key in YAML or code is no label, unless the model writes them all so."""
-        return mark.exact or not mark.word.islower() or self.current.mark.word.islower()
 
 
 def is_tentative(mark: Mark, previous: Section) -> bool:

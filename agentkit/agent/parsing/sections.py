@@ -5,10 +5,14 @@ from dataclasses import dataclass, field
 
 from agentkit.agent.parsing.calls import Call
 from agentkit.agent.parsing.marks import Mark
-from agentkit.agent.parsing.values import FENCE
+from agentkit.agent.parsing.values import FENCE, leading_value
 
 _EMPHASIS = re.compile(r"[*_`]{1,3}$")
 _OPENER = re.compile(r'[\s*]*+("""|```|")')
+_CODE = re.compile(r"[=;]|\w\(|\b(?:import|SELECT) ")
+_HTML_CLOSERS = re.compile(r"(?:</(?:b|strong|i|em|p|li)>){1,2}")
+_NUMBER = re.compile(r"(?<= )[\d.]+$")
+_CLOSERS = {"[": "]", "(": ")", "{": "}"}
 _TAIL_CHARS = 40
 
 
@@ -20,13 +24,20 @@ class Section:
     pieces: list[str] = field(default_factory=list)
     tail: str = ""
     """The last few characters, without trailing space."""
+    opener: str = ""
+    """The first character."""
     awaited: str = ""
     """The quote or fence that the text opened with, until it closes."""
     quotes: int = 0
+    depth: int = 0
+    """How many brackets are open."""
+    multiline: bool = False
+    is_code: bool = False
     has_fence: bool = False
     has_colon: bool = False
     quoting: bool = False
-    """An answer that has gone on to show the format, so that all its labels are content."""
+    """An answer that has gone on to show the format, so that all its labels are content.
+    Or an action that had no input where a result with no label might have begun."""
     call: Call | None = None
     """An action's."""
     input: "Section | None" = None
@@ -34,11 +45,19 @@ class Section:
     answers: "Section | None" = None
     """An observation's: the action whose result it claims to be."""
 
+    def __post_init__(self) -> None:
+        if self.mark.role == "call":
+            self.opener, self.depth = self.mark.word[0], 1
+
     def add(self, text: str) -> None:
         self.pieces.append(text)
         stripped = text.rstrip()
         if not stripped or (not self.tail and not stripped.strip("* ")):
             return
+        self.opener = self.opener or stripped.lstrip("* \t\r\n")[:1]
+        self.multiline = self.multiline or "\n" in (stripped if self.tail else stripped.lstrip())
+        self.is_code = self.is_code or bool(_CODE.search(text))
+        self.depth += sum(text.count(left) - text.count(right) for left, right in _CLOSERS.items())
         if not self.tail and (opener := _OPENER.match(text)):
             self.awaited, text = opener[1], text[opener.end() :]
             self.quotes += opener[1].count('"')
@@ -50,6 +69,10 @@ class Section:
         self.has_colon = self.has_colon or ":" in text
 
     @property
+    def last_word(self) -> str:
+        return self.tail.rpartition(" ")[2]
+
+    @property
     def end(self) -> int:
         return self.mark.end + sum(map(len, self.pieces))
 
@@ -57,12 +80,9 @@ class Section:
     def is_complete_action(self) -> bool:
         return self.call is not None and (self.input is not None or self.call.input is not None)
 
-    def body(self, limit: int | None = None) -> tuple[str, int]:
-        """The text up to offset `limit`, without the label's markup, and where it starts."""
-        raw = "".join(self.pieces)
-        return strip_markup(
-            self.mark, raw if limit is None else raw[: max(0, limit - self.mark.end)]
-        )
+    def body(self) -> tuple[str, int]:
+        """The text without the label's markup, and where it starts."""
+        return strip_markup(self.mark, "".join(self.pieces))
 
 
 def strip_markup(mark: Mark, raw: str) -> tuple[str, int]:
@@ -70,17 +90,41 @@ def strip_markup(mark: Mark, raw: str) -> tuple[str, int]:
     start = mark.end
     if mark.role == "call":
         raw, start = mark.word + raw, start - len(mark.word)
+    elif mark.form == "bare":
+        rest = raw.lstrip().removeprefix(mark.word)
+        raw, start = rest, start + len(raw) - len(rest)
+    elif mark.role == "observation" and not raw.strip() and (number := _NUMBER.search(mark.text)):
+        raw, start = number[0], mark.start + number.start()  # `Observation 4`, and nothing more.
+    elif mark.form == "key":
+        raw = leading_value(raw)
     elif mark.text.strip() != f"{mark.word}:":
-        before, _, after = mark.text.partition(mark.word)
-        emphasis = _EMPHASIS.search(before)
-        closer = emphasis[0] if emphasis else "]" if before.endswith("[") else ""
-        if closer and closer not in after and closer != FENCE:
-            line, newline, rest = raw.partition("\n")
-            if raw.startswith(closer):
-                raw, start = raw[len(closer) :], start + len(closer)
-            elif line.rstrip().endswith(closer):
-                raw = line.rstrip().removesuffix(closer) + newline + rest
-        if not after.endswith(":") and raw.startswith(":"):
-            raw, start = raw[1:], start + 1
+        skipped, raw = _without_closers(mark, raw)
+        start += skipped
     text = raw.lstrip()
     return text.rstrip(), start + len(raw) - len(text)
+
+
+def _without_closers(mark: Mark, raw: str) -> tuple[int, str]:
+    """Takes off what closes the markup that the label opened. Also says how much of the start."""
+    before, _, after = mark.text.partition(mark.word)
+    emphasis = _EMPHASIS.search(before)
+    closer = emphasis[0] if emphasis else _CLOSERS.get(before[-1:], "")
+    line, newline, rest = raw.partition("\n")
+    length = len(line)
+    if "<" in before and (tags := _HTML_CLOSERS.match(line)):
+        line = line[tags.end() :]
+    if closer and closer not in after and closer != FENCE and line.lstrip().startswith(closer):
+        line, closer = line.lstrip().removeprefix(closer), ""
+    if not after.endswith(":"):
+        line = line.removeprefix(":")
+    if "|" in before:
+        line = line.lstrip(" |")
+    skipped = length - len(line)
+    if "|" in before and line.rstrip().endswith("|"):
+        return skipped, line.rstrip().removesuffix("|")
+    endings = [closer] if closer not in after and closer != FENCE else []
+    endings += [f"</{tag}>" for tag in ("p", "li", "b", "strong") if f"<{tag}>" in before]
+    for ending in (r"\\", *endings) if "{" in before else endings:
+        if line.rstrip().endswith(ending) and ending:
+            line = line.rstrip().removesuffix(ending)
+    return skipped, line + newline + rest

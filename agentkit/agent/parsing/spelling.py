@@ -62,5 +62,4 @@ def quoted_keywords(text: str, span: Span, move: Section, grammar: Grammar) -> l
 
 
 def has_result_label(text: str, grammar: Grammar) -> bool:
-    marks = map(grammar.mark, grammar.pattern.finditer(text))
-    return any(mark and mark.role == "observation" and mark.exact for mark in marks)
+    return any(mark.role == "observation" and mark.exact for mark in grammar.marks(text))

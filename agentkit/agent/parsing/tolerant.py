@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from agentkit.agent.parsing import spelling
 from agentkit.agent.parsing.marks import Grammar, Mark, grammar_for
@@ -40,9 +41,8 @@ class _Reader:
         self.reading = Reading(kept=text)
         self.leak = spelling.find_leak(text, grammar)
         self.end = self.leak.span[0] if self.leak else len(text)
-        matches = grammar.pattern.finditer(text, 0, self.end)
-        marks = [mark for match in matches if (mark := grammar.mark(match))]
-        self.start = position = _unopened_reasoning_end(marks) if "</" in text else 0
+        marks = grammar.marks(text[: self.end])
+        self.start = position = _unopened_reasoning_end(marks)
         self.outline = Outline(grammar, text, position)
         for mark in marks:
             if mark.start >= position:
@@ -71,7 +71,8 @@ class _Reader:
 
     def _span(self, section: Section) -> Span:
         start = section.mark.span[0]
-        return start, start + len(self.text[start : (section.input or section).end].rstrip())
+        text = self.text[start : (section.input or section).end].rstrip()
+        return start + len(text) - len(text.lstrip()), start + len(text)
 
     def _request(self, section: Section) -> tuple[Action, int, list[str]]:
         """An action section's action, where it ends, and the kinds of flaw in its input."""
@@ -257,7 +258,8 @@ class _Reader:
 
     def _note_reasoning(self) -> None:
         spans = [(0, self.start)] if self.start else []
-        spans += [self._span(s) for s in self.sections[:-1] if s.role == "reasoning"]
+        pairs = pairwise(self.sections)
+        spans += [(s.mark.span[0], after.mark.end) for s, after in pairs if s.role == "reasoning"]
         if not spans:
             return
         self._flag("think-block", spans[0])
@@ -266,5 +268,5 @@ class _Reader:
         for start, end in spans:
             if start < len(kept) and spelling.has_result_label(self.text[start:end], self.grammar):
                 pieces.append(kept[position:start])
-                position = self.text.find(">", end - 1 if end == self.start else end) + 1
+                position = end
         self.reading.kept = "".join(pieces) + kept[position:]

@@ -13,7 +13,6 @@ _PAUSE = re.compile(
           | \n\r?\n-{3,80}
           | \n(?i:[\[(*]{0,2}(?:(?:now[ ])?(?:I[ ]will|I'll|please|let's)[ ]wait|a?waiting)
                   [ ](?:for[ ])?(?:the[ ])?(?:result|observation|response|output|tool).{0,80})
-          | <\|(?:im_end|eot_id|endoftext|end)\|>(?:\n<\|im_start\|>\w{1,20})?
         )\Z""",
     re.VERBOSE,
 )
@@ -30,6 +29,16 @@ def leading_json(text: str) -> tuple[Any, int]:
         return _DECODER.raw_decode(text[:_MAX_JSON_CHARS])
     except (ValueError, RecursionError):
         return None, 0
+
+
+def leading_value(text: str) -> str:
+    """The value that follows a JSON key, as written but for its quotes."""
+    text = text.lstrip()
+    try:
+        value, length = _DECODER.raw_decode(text[:_MAX_JSON_CHARS])
+    except (ValueError, RecursionError):
+        return unquote(text.partition("\n")[0].rstrip(" ,}"))
+    return text[1 : length - 1] if isinstance(value, str) else text[:length]
 
 
 def unquote(text: str) -> str:

@@ -54,6 +54,39 @@ TRANSLATIONS: dict[str, tuple[str, ...]] = {
 
 REASONING_TAGS = ("think", "thinking", "reasoning", "reflection", "scratchpad")
 
+TOKENS: dict[str, tuple[str, ...]] = {
+    "action": ("✿FUNCTION✿", "[TOOL_CALLS]", "<|python_tag|>"),
+    "action_input": ("✿ARGS✿", "[ARGS]"),
+    "observation": (
+        *("✿RESULT✿", "[TOOL_RESULTS]", "<|im_start|>tool", "<|START_TOOL_RESULT|>"),
+        *("<|start_header_id|>ipython<|end_header_id|>", "<start_function_response>"),
+        "<｜tool▁output▁begin｜>",
+    ),
+    "final_answer": ("✿RETURN✿",),
+    "reasoning": (
+        *("[THINK]", "◁think▷", "<seed:think>"),
+        *("<|begin_of_thought|>", "<|START_THINKING|>"),
+    ),
+    "reasoning_end": (
+        *("[/THINK]", "◁/think▷", "</seed:think>"),
+        *("<|end_of_thought|>", "<|END_THINKING|>"),
+    ),
+    "aside": (
+        *("<|im_end|>", "<|eot_id|>", "<|eom_id|>", "<|endoftext|>", "<|end|>", "<|call|>"),
+        *("<end_of_turn>", "<｜end▁of▁sentence｜>", "<｜tool▁outputs▁begin｜>"),
+        *("[/TOOL_RESULTS]", "<|END_TOOL_RESULT|>", "<end_function_response>"),
+        "<｜tool▁output▁end｜>",
+    ),
+}
+"""The special tokens of chat templates, as written. An `aside` ends a turn or a result."""
+
+REPORTERS = ("calculator", "calculation", "search", "query", "function", "api", "code", "wikipedia")
+REPORTS = (
+    *("returns", "returned", "gives", "gave", "outputs", "yields", "says", "shows"),
+    *("responds", "responded", "reports", "found", "would return", "will return"),
+)
+"""With no label, a result reads "The calculator returns 42"."""
+
 NO_TOOL = frozenset(
     {"none", "n/a", "na", "null", "nil", "nothing", "no", "-", "—", "not applicable", "not needed"}
 )
