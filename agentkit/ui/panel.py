@@ -20,16 +20,16 @@ def asset(name: str) -> str:
 
 
 @st.cache_resource(show_spinner=False, scope="session")
-def _component() -> Callable[..., Any]:
-    script = asset("panel.js")
+def component(name: str) -> Callable[..., Any]:
+    script = asset(f"{name}.js")
     return st.components.v2.component(
-        "panel", html='<div class="ak"></div>', js=script, isolate_styles=False
+        name, html='<div class="ak"></div>', js=script, isolate_styles=False
     )
 
 
 def panel(blocks: Sequence[str], key: str) -> dict[str, Any] | None:
     """Draws HTML from `agentkit.markup`, with working buttons. Returns what a click asked for."""
-    result = _component()(data=list(blocks), key=key, on_request_change=lambda: None)
+    result = component("panel")(data=list(blocks), key=key, on_request_change=lambda: None)
     return result.request if isinstance(result.request, dict) else None
 
 

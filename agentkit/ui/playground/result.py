@@ -12,12 +12,13 @@ from agentkit.markup.comparison import blocks
 from agentkit.markup.steps import Look
 from agentkit.markup.text import escape
 from agentkit.models.resolve import EMBEDDED
-from agentkit.ui import downloads, panel
+from agentkit.ui import downloads, panel, pulse
 from agentkit.ui.trace import live
 from agentkit.ui.trace.view import show_runs, shows_whitespace
 
-_TICKS = ((10, 1.5), (3, 0.4), (0, 0.07))
-"""After so many seconds of silence, how often to look. Every look costs, even with no news."""
+_TICK = 0.04
+_SLOWEST_TICK = 2.0
+"""A timer that runs anyway, in case a pulse is lost with the connection."""
 _LOCAL_TICK = 0.3
 """Redrawing takes processor time from the embedded model."""
 
@@ -27,21 +28,23 @@ def draw() -> None:
     if comparison is None:
         panel.panel(_recording(shows_whitespace()), "recording")
         return
-    tick = _tick(comparison)
+    going = _is_going(comparison)
     with st.container(horizontal=True, vertical_alignment="center"):
         if comparison.paused:
             panel.say(f"Paused before the tool. {_next_calls(comparison)}")
             st.button("Run the tool", type="primary", on_click=comparison.resume)
             st.button("Run to the end", on_click=comparison.resume, args=(False,))
-    st.fragment(_watch, run_every=tick)(comparison, tick)
+    st.fragment(_watch, run_every=_SLOWEST_TICK if going else None)(comparison, going)
 
 
-def _tick(comparison: Comparison) -> float | None:
-    if comparison.finished or comparison.paused:
-        return None
-    tick = next(tick for silence, tick in _TICKS if comparison.quiet_seconds >= silence)
+def _is_going(comparison: Comparison) -> bool:
+    return not (comparison.finished or comparison.paused)
+
+
+def _tick(comparison: Comparison) -> float:
+    """Every look costs, even with no news, so they thin out as a silence goes on."""
     local = any(variant.preset.model == EMBEDDED for variant in comparison.variants)
-    return max(tick, _LOCAL_TICK) if local else tick
+    return max(_LOCAL_TICK if local else _TICK, comparison.quiet_seconds / 10)
 
 
 def _next_calls(comparison: Comparison) -> str:
@@ -50,9 +53,11 @@ def _next_calls(comparison: Comparison) -> str:
     return " ".join(dict.fromkeys(calls))
 
 
-def _watch(comparison: Comparison, tick: float | None) -> None:
-    if _tick(comparison) != tick:
+def _watch(comparison: Comparison, going: bool) -> None:
+    if _is_going(comparison) != going:
         st.rerun()
+    if going:
+        pulse.again_in(_tick(comparison))
     with st.container(gap="xsmall"):
         if now := comparison.download:
             downloads.progress(now)
