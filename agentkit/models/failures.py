@@ -24,7 +24,10 @@ _UNSUPPORTED = re.compile(
     r"unsupported|not support|n't support|unknown|unrecogni[sz]ed|not (allowed|permitted)",
     re.IGNORECASE,
 )
-_SETTING = re.compile(rf"\b(stop(?=(?:_?[sS]equences)?\b)|(?:{'|'.join(OPTIONAL_SETTINGS)})\b)")
+_SETTING = re.compile(
+    rf"(?<![\w/-])(stop|{'|'.join(OPTIONAL_SETTINGS)})(?:_?[sS]equences)?(?![\w-])"
+)
+"""A whole word, and no part of a model's name such as seed-1.6."""
 _ADVICE: dict[FailureKind, tuple[str, str]] = {
     "auth": ("did not accept the key", "Check the key in Settings or in the environment."),
     "quota": ("has no credit left for this key", "Add credit, or choose another model."),
@@ -99,6 +102,9 @@ def _refused_setting(details: dict[str, Any], said: str) -> str | None:
         return None
     if named[1] == "stop" and re.search(r"too long|too many|max(imum)?.length|at most", said):
         return MANY_STOPS
+    # The model takes other efforts, which a remembered refusal would keep from it.
+    if named[1] == "reasoning_effort" and details.get("code") == "unsupported_value":
+        return None
     unsupported = _UNSUPPORTED.search(f"{details.get('code')} {said}")
     return named[1] if unsupported else None
 

@@ -22,7 +22,11 @@ from agentkit.models.refusals import Refusals, RefusedError
 from agentkit.presets.schema import Sampling
 
 _UNSEEN = "The provider's own package sent this request, so its exact body was not seen."
-_LENGTH_REASONS = ("max_tokens", "length")
+_CUT_SHORT = {
+    **dict.fromkeys(("max_tokens", "length"), "length"),
+    **dict.fromkeys(("refusal", "safety", "recitation", "content_filtered"), "content_filter"),
+}
+"""Providers' words for an unfinished reply, as OpenAI's, which the loop knows."""
 
 
 @cache
@@ -128,7 +132,7 @@ def _finish(call: ModelCall, whole: AIMessageChunk) -> None:
     metadata = whole.response_metadata
     reasons = (metadata.get(key) for key in ("finish_reason", "stop_reason", "done_reason"))
     reason = str(next(filter(None, reasons), "stop"))
-    call.finish_reason = "length" if reason.lower() in _LENGTH_REASONS else reason
+    call.finish_reason = _CUT_SHORT.get(reason.lower(), reason)
     call.tool_calls = [
         ToolCall(id=c["id"] or f"call_{index}", name=c["name"] or "", arguments=c["args"] or "")
         for index, c in enumerate(whole.tool_call_chunks)

@@ -6,6 +6,7 @@ streamed completion, and the difference between a finished stream and a broken o
 
 import json
 import math
+import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,9 +19,13 @@ from agentkit.errors import ModelError
 from agentkit.models import failures
 from agentkit.models.calls import ModelCall, Token, ToolCall, Usage
 from agentkit.models.keys import redact
+from agentkit.models.transport import cut_off_after
 from agentkit.text import writable
 
 MAX_RESPONSE_BYTES = 32 * 2**20
+_CLOSING_SECONDS = 0.1
+"""How long a server has to end its response after the end mark."""
+_END_MARK = re.compile(rb"\ndata: ?\[DONE\]\s*\Z")
 
 
 class Reply:
@@ -29,7 +34,9 @@ class Reply:
         self._received = bytearray()
         self._chunks = self._receive()
         self._deadline = math.inf
+        self._ended = False
         self._tool_calls: dict[int, ToolCall] = {}
+        """The latest call at each of the server's indexes."""
 
     @property
     def text(self) -> str:
@@ -69,21 +76,39 @@ class Reply:
         recorded = httpx2.Response(
             200,
             headers={"content-type": "text/event-stream; charset=utf-8"},
-            content=chain([bytes(self._received)], self._chunks),
+            content=self._whole_events(),
             request=self._response.request,
         )
         for event in httpx2.EventSource(recorded, max_event_size=MAX_RESPONSE_BYTES):
             if event.data.strip() == "[DONE]":
                 # Reading to the end keeps the connection open for the next step.
-                with suppress(httpx2.HTTPError, ModelError):
+                with (
+                    suppress(httpx2.HTTPError, ModelError),
+                    cut_off_after(_CLOSING_SECONDS, self._response),
+                ):
                     self._read_rest()
                 return
             if event.event == "error":
                 raise self._failure(event.data)
             if event.data and event.event != "ping":
-                yield from self._read(event.json(), call)
+                try:
+                    data = event.json()
+                except ValueError:
+                    if self._ended:  # In the middle of this event.
+                        break
+                    raise
+                yield from self._read(data, call)
         if call.finish_reason is None:
             raise httpx2.ReadError("it ended with no finish reason")
+
+    def _whole_events(self) -> Iterator[bytes]:
+        """The stream, with the blank line that some servers leave off their last event."""
+        for chunk in chain([bytes(self._received)], self._chunks):
+            yield chunk
+            if _END_MARK.search(self._received[-20:]):
+                break
+        self._ended = True
+        yield b"\n\n"
 
     def _read_rest(self) -> None:
         for _ in self._chunks:
@@ -120,8 +145,7 @@ class Reply:
                 raise self._failure(json.dumps(choice))
             message = choice.get("delta") or choice.get("message") or {}
             for position, part in enumerate(message.get("tool_calls") or ()):
-                self._extend_tool_call(part.get("index", position), part)
-                call.tool_calls = list(self._tool_calls.values())
+                self._extend_tool_call(call, part.get("index", position), part)
             if thinking := message.get("reasoning_content") or message.get("reasoning"):
                 yield from _tokens(thinking, reasoning=True)
             if text := choice.get("text") or message.get("content") or message.get("refusal"):
@@ -130,9 +154,17 @@ class Reply:
     def _failure(self, body: str) -> ModelError:
         return failures.from_reply(self._server, 200, redact(body, [self._key]))
 
-    def _extend_tool_call(self, index: int, part: dict[str, Any]) -> None:
-        tool_call = self._tool_calls.setdefault(index, ToolCall(id=f"call_{index}"))
+    def _extend_tool_call(self, call: ModelCall, index: int, part: dict[str, Any]) -> None:
         function = part.get("function") or {}
+        tool_call = self._tool_calls.get(index)
+        # Some servers give every call one index, or none: a name with a new id begins the next.
+        if tool_call is None or (
+            tool_call.name
+            and function.get("name")
+            and part.get("id") not in (None, "", tool_call.id)
+        ):
+            tool_call = self._tool_calls[index] = ToolCall(id=f"call_{index}")
+            call.tool_calls.append(tool_call)
         tool_call.id = part.get("id") or tool_call.id
         tool_call.name = function.get("name") or tool_call.name
         tool_call.arguments += writable(function.get("arguments") or "")

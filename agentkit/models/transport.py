@@ -2,6 +2,7 @@
 
 import socket
 import ssl
+import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -28,10 +29,22 @@ class _Line:
         # A proxy must never see the embedded server's key, or any other local one.
         self.client = httpx2.Client(verify=_tls(), trust_env=host not in _LOOPBACK)
         self._socket: socket.socket | None = None
-        self.hung_up = False
+        self._reused = self.hung_up = False
+
+    def send(self, request: httpx2.Request) -> httpx2.Response:
+        self._reused = True  # Until `trace` sees a new connection begin.
+        try:
+            return self.client.send(request, stream=True)
+        except (httpx2.RemoteProtocolError, httpx2.ReadError):
+            # A server may close an idle connection just as it is used again, which is no fault.
+            if self.hung_up or not self._reused:
+                raise
+            return self.client.send(request, stream=True)
 
     def trace(self, event: str, info: dict[str, Any]) -> None:
-        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
+        if event.endswith("connect_tcp.started"):
+            self._reused = False
+        elif event.endswith(("connect_tcp.complete", "start_tls.complete")):
             self._socket = info["return_value"].get_extra_info("socket")
             if self.hung_up:
                 self.hang_up()
@@ -39,9 +52,26 @@ class _Line:
     def hang_up(self) -> None:
         self.hung_up = True
         if self._socket:
-            # Unlike close, shutdown wakes a thread that is blocked in recv.
-            with suppress(OSError):
-                socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
+            _shut_down(self._socket)
+
+
+def _shut_down(connection: socket.socket) -> None:
+    """Unlike close, this wakes a thread that is blocked in recv."""
+    with suppress(OSError):
+        socket.socket.shutdown(connection, socket.SHUT_RDWR)
+
+
+@contextmanager
+def cut_off_after(seconds: float, response: httpx2.Response) -> Iterator[None]:
+    """Ends the response's connection if the block is still reading from it by then."""
+    connection = response.extensions["network_stream"].get_extra_info("socket")
+    timer = threading.Timer(seconds, _shut_down, [connection])
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()  # So that it cannot hit the connection's next request.
 
 
 _idle: defaultdict[bytes, list[_Line]] = defaultdict(list)
@@ -69,10 +99,7 @@ def exchange(
         extensions={"trace": line.trace, "timeout": limits.as_dict()},
     )
     try:
-        with (
-            cancellation.interrupting(line.hang_up),
-            closing(line.client.send(request, stream=True)) as response,
-        ):
+        with cancellation.interrupting(line.hang_up), closing(line.send(request)) as response:
             yield response
     finally:
         if line.hung_up:

@@ -47,6 +47,16 @@ def test_a_refused_temperature_is_dropped_noted_and_remembered(server):
     assert len(server.requests) == 6
 
 
+def test_one_refused_reasoning_effort_does_not_drop_the_others(server):
+    message = "Unsupported value: 'reasoning_effort' does not support 'none'. Try 'high'."
+    refusal = error(400, message, param="reasoning_effort", code="unsupported_value")
+    server.script = in_turn(refusal, "Final Answer: 4")
+    refused = run(sampling={"reasoning_effort": "none"})
+    run(sampling={"reasoning_effort": "high"})
+    assert server.requests[-1].get("reasoning_effort") == "high"
+    assert "Try 'high'." in refused.failure.message
+
+
 def test_a_temperature_that_langchain_drops_is_noted(server):
     assert "temperature was left out" in run(model="openai:gpt-5.5").steps[0].notes[0]
 
@@ -106,6 +116,7 @@ def test_a_wait_of_an_hour_is_not_sat_out(server):
         ({"message": "too big", "type": "exceed_context_size_error"}, "context", None),
         ({"message": "Input tokens exceed the configured limit"}, "context", None),
         ({"message": "Unknown model nonstop-7b"}, "request", None),
+        ({"message": "Unknown model bytedance/seed-1.6"}, "request", None),
         ("a bare string", "request", None),
     ],
 )
@@ -196,6 +207,12 @@ class TestOtherProviders:
         server.script = in_turn({"tool_calls": [("Calculator", '{"query": "6*7"}')]}, "It is 42.")
         result = run(model="azure_openai:x", dialect="native")
         assert (result.steps[0].observation, result.answer) == ("42", "It is 42.")
+
+    @pytest.mark.parametrize("reason", ["SAFETY", "refusal"])
+    def test_their_filters_keep_half_an_input_from_the_tool(self, server, reason):
+        server.script = in_turn({"text": ASKS[:-1], "finish_reason": reason})
+        result = run(model="azure_openai:x", max_steps=1)
+        assert (result.outcome, result.steps[0].observation) == ("error", None)
 
     def test_their_errors_hide_the_key(self, server):
         server.script = in_turn(error(401, "Bad key azure-secret-key"))

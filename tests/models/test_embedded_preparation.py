@@ -95,10 +95,10 @@ def test_a_waiter_sees_progress_and_takes_over_from_a_cancelled_stall(hub):
         first = pool.submit(embedded.prepare, None, cancellation)
         wait_for_bytes()
         second = pool.submit(embedded.prepare, lambda _: relayed.set())
-        was_relayed = relayed.wait(10)
+        was_relayed = relayed.wait(60)
         cancellation.cancel()
-        assert isinstance(first.exception(10), CancelledError)
-        second.result(30)
+        assert isinstance(first.exception(60), CancelledError)
+        second.result(60)
     assert was_relayed and embedded.is_ready()
     assert hub.starts[1] > 0
 

@@ -112,3 +112,16 @@ def test_keep_alive_comments_do_not_outlast_the_time_limit(server):
 def test_an_error_cut_inside_an_emoji_can_be_stored(server):
     server.respond = lambda exchange: exchange.reply({"error": {"message": "No \ud83d"}}, 400)
     assert "No ?" in run().model_dump_json()
+
+
+@pytest.mark.parametrize("numbering", [{}, {"index": 0}])
+def test_tool_calls_that_are_not_numbered_apart_stay_apart(server, numbering):
+    def calls(name, expression):
+        function = {"name": "Calculator", "arguments": json.dumps({"expression": expression})}
+        part = {"id": name, "function": function, **numbering}
+        return {"choices": [{"delta": {"tool_calls": [part]}}]}
+
+    body = events(calls("a", "1 + 1"), calls("b", "2 + 2"), says("", "tool_calls"))
+    server.respond = lambda exchange: exchange.reply(body, 200, SSE)
+    steps = run(dialect="native", max_steps=2).steps
+    assert [step.observation for step in steps] == ["2", "4"]

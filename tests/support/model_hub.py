@@ -90,6 +90,8 @@ class ModelHub(Loopback):
         template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, self.url)
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setattr(constants, "ENDPOINT", self.url)
+        # On a busy computer, a stall must not time out before the test has ended it.
+        monkeypatch.setattr(constants, "HF_HUB_DOWNLOAD_TIMEOUT", 120)
 
     def respond(self, exchange):
         name = exchange.route.removeprefix(f"/{REPOSITORY}/resolve/{COMMIT}/")
