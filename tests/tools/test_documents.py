@@ -90,6 +90,15 @@ def test_a_source_is_replaced_and_no_stale_result_is_shared(call, openai):
         assert result.text == f"Source: a.txt\n{text}"
 
 
+def test_a_collection_indexed_again_by_another_model_is_read_again(call, openai):
+    add_documents("notes", [("a.txt", b"Owls hunt.")], embeddings="openai")
+    openai.dimensions = 128
+    assert "index it again" in call("documents", "owls", collection="notes").text
+    delete_collection("notes")
+    add_documents("notes", [("a.txt", b"Owls hunt.")], embeddings="openai")
+    assert call("documents", "owls", collection="notes").text == "Source: a.txt\nOwls hunt."
+
+
 def test_additions_made_at_once_are_all_kept(openai):
     with ThreadPoolExecutor() as pool:
         for name in "abcd":
@@ -119,6 +128,17 @@ def test_a_file_saved_on_windows_reads_the_same():
     clean = read_file("a.md", text.encode())
     assert read_file("a.md", text.replace("\n", "\r\n").encode("utf-8-sig")) == clean
     assert max(len(passage.text) for passage in clean) <= 1000
+
+
+def test_blocks_of_a_page_stay_apart_and_hidden_parts_stay_out():
+    page = b"<!doctype html><header>Top</header><!-- no --><nav><p>Menu</nav><main>Body</main>End"
+    assert [passage.text for passage in read_file("a.html", page)] == ["Top\n\nBody\n\nEnd"]
+
+
+def test_a_long_table_with_unclosed_cells_is_read_whole():
+    passages = read_file("a.html", b"<table>" + b"<tr><td>left<td>right" * 5000 + b"<tr><td>end")
+    assert passages[0].text.startswith("left right\n\nleft right")
+    assert passages[-1].text.endswith("left right\n\nend")
 
 
 @pytest.mark.parametrize("name", ["../outside", "/tmp/x", "a\\b", "", ".", "Manual"])

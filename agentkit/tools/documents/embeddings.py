@@ -52,7 +52,7 @@ def check_same_model(stored_width: int, new: Vectors) -> None:
         raise ModelError(
             "request",
             f"The collection has vectors of {stored_width} numbers, and the endpoint now gives "
-            f"{new.shape[1]}. Restore OPENAI_BASE_URL, or index the collection again.",
+            f"{new.shape[1]}. Restore OPENAI_BASE_URL, or delete it and index it again.",
         )
 
 

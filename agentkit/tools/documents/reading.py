@@ -15,7 +15,14 @@ OVERLAP_CHARS = 100
 PDF, HTML, TEXT = "application/pdf", "text/html", "text/plain"
 FILE_TYPES = {"txt": TEXT, "md": TEXT, "markdown": TEXT, "html": HTML, "htm": HTML, "pdf": PDF}
 _UNSEEN = ("script", "style", "noscript", "template", "svg", "nav")
-_BLOCKS = re.compile(r"^(p|div|h[1-6]|li|dt|dd|tr|br|pre|title|section|article|blockquote)$")
+_BREAK = "\u2029"
+"""A paragraph separator, which survives where the source's own line breaks must not."""
+_BLOCKS = (
+    *("p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "li", "dt", "dd", "tr", "br", "hr", "pre"),
+    *("title", "header", "footer", "main", "aside", "section", "article", "blockquote", "address"),
+    *("ul", "ol", "table", "caption", "figure", "figcaption", "details", "summary", "form"),
+)
+_GAPS = dict.fromkeys(_BLOCKS, _BREAK) | dict.fromkeys(("td", "th", "option", "button"), " ")
 
 
 def read_file(name: str, content: bytes) -> list[Passage]:
@@ -71,18 +78,20 @@ def _plain_text(source: str, content: bytes, charset: str | None) -> str:
 
 
 def _html_text(content: bytes, charset: str | None) -> str:
-    from bs4 import BeautifulSoup
+    from bs4 import BeautifulSoup, Tag
+    from bs4.element import PreformattedString
 
-    page = BeautifulSoup(content, "html.parser", from_encoding=charset)
-    for element in page.find_all(_UNSEEN):
-        element.extract()
-    for element in page.find_all(("td", "th")):
-        element.insert(0, " ")
-    # A paragraph separator survives where the source's own line breaks must not.
-    for element in page.find_all(_BLOCKS):
-        element.insert(0, "\u2029")
-        element.append("\u2029")
-    return "\n\n".join(" ".join(block.split()) for block in page.get_text().split("\u2029"))
+    # One walk with a stack: editing the tree is quadratic, and unclosed tags nest very deep.
+    waiting: list[object] = [BeautifulSoup(content, "html.parser", from_encoding=charset)]
+    texts = []
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, Tag) and node.name not in _UNSEEN:
+            gap = _GAPS.get(node.name, "")
+            waiting += [gap, *reversed(node.contents), gap]
+        elif isinstance(node, str) and not isinstance(node, PreformattedString):  # A comment.
+            texts.append(node)
+    return "\n\n".join(" ".join(block.split()) for block in "".join(texts).split(_BREAK))
 
 
 def _pdf_pages(source: str, content: bytes) -> list[str]:

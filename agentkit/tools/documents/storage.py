@@ -95,7 +95,8 @@ def write(
     name: str, embeddings: EmbeddingsName, passages: list[Passage], vectors: bytes
 ) -> Collection:
     sources = tuple(dict.fromkeys(passage.source for passage in passages))
-    collection = Collection(name.strip(), embeddings, sources, revision_of([embeddings, passages]))
+    revision = revision_of([passages, hashlib.sha256(vectors).hexdigest()])
+    collection = Collection(name.strip(), embeddings, sources, revision)
     with tempfile.TemporaryDirectory(dir=folder()) as scratch:
         draft = Path(scratch) / "draft"
         with zipfile.ZipFile(draft, "w") as archive:
