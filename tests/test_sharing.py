@@ -212,6 +212,38 @@ def test_a_native_agents_script_sends_the_same_requests(server, own_tools, stop_
         assert run.answer == ("42" if max_steps == 9 else None)
 
 
+@pytest.mark.parametrize("dialect", ["react", "native"])
+def test_a_direct_tool_ends_the_script_as_it_ends_the_run(server, monkeypatch, dialect):
+    @tool(return_direct=True)
+    def halve(number: int) -> float:
+        """Halves a number."""
+        return number / 2
+
+    def asks(*numbers):
+        if dialect == "native":
+            return {"tool_calls": [("halve", json.dumps({"number": n})) for n in numbers]}
+        return f" Hm.\nAction: halve\nAction Input: {numbers[0]}"
+
+    monkeypatch.setattr(python_tools, "_from_programs", {})
+    agentkit.register_tool(halve)
+    preset = agentkit.load_preset(
+        "react", model="openai:stand-in", dialect=dialect, tools=[{"use": "halve"}]
+    )
+    run = same_requests(server, preset, [asks("many"), asks("few", 2), asks(5), "Final Answer: 0"])
+    assert (run.outcome, run.answer, len(server.requests)) == ("answered", "2.5", 3)
+
+
+def test_a_content_filter_ends_the_script_as_it_ends_the_run(server):
+    preset = agentkit.load_preset("calculator", model="openai:stand-in")
+    cut = {"text": " Hm.\nAction: Calculator\nAction Input: 6", "finish_reason": "content_filter"}
+    assert same_requests(server, preset, [cut, "Final Answer: 6"]).outcome == "error"
+
+
+def test_a_native_script_takes_no_empty_reply_for_an_answer(server):
+    preset = agentkit.load_preset("calculator", model="openai:stand-in", dialect="native")
+    assert same_requests(server, preset, [""]).outcome == "error"
+
+
 def test_the_script_has_every_kind_of_tool(server, own_tools, monkeypatch):
     pages = {"Iceland": "An island."}
     inputs = {"calculator": "1 / 0", "reverse": "abc", "length": "abc", "canned": "A"}

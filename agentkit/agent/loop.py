@@ -157,6 +157,11 @@ class _Loop:
         context = tool_context(self.agent, step, self._deadline(step), self.cancellation)
         step.tool_result = self.agent.toolbox.call(action.tool, action.input, context)
         step.observation = step.tool_result.text
+        # As in AgentExecutor, the tool must be the only one that the reply asked for.
+        alone = self.agent.preset.dialect != "native" or len(step.tool_calls) == 1
+        if alone and not step.tool_result.failed and self.agent.toolbox.returns_direct(action.tool):
+            step.notes.append(f"{action.tool} has return_direct, so its result is the answer.")
+            self.run.outcome, self.run.answer = "answered", step.observation
 
     def _findings(self, step: Step, reading: Reading) -> list[Finding]:
         return diagnose(step, reading, self.agent.preset, self.run.steps[:-1])

@@ -57,7 +57,10 @@ def load_tools(
 
     def make(spec: ToolSpec, function: dict[str, Any]) -> BaseTool:
         def from_text(query: str) -> str:
-            return toolbox.call(spec.name, query, ToolContext(Cancellation(), ask_model)).text
+            result = toolbox.call(spec.name, query, ToolContext(Cancellation(), ask_model))
+            # The agent reads this after the call. An error is for the model, and is no answer.
+            tool.return_direct = not result.failed and toolbox.returns_direct(spec.name)
+            return result.text
 
         def from_arguments(**arguments: Any) -> str:
             written = json.dumps(arguments, ensure_ascii=False)
@@ -65,10 +68,14 @@ def load_tools(
 
         metadata = {"name": spec.name, "signature": texts.get(spec.use, ToolText()).signature}
         shared = {"description": function["description"], "metadata": metadata}
+        tool: BaseTool
         if native:
             name, schema = function["name"], function["parameters"]
-            return StructuredTool(name=name, args_schema=schema, func=from_arguments, **shared)
-        return Tool(name=spec.name, func=from_text, **shared)
+            tool = StructuredTool(name=name, args_schema=schema, func=from_arguments, **shared)
+        else:
+            tool = Tool(name=spec.name, func=from_text, **shared)
+        tool.return_direct = toolbox.returns_direct(spec.name)
+        return tool
 
     return [make(s, schema["function"]) for s, schema in zip(specs, toolbox.schemas(), strict=True)]
 
@@ -96,6 +103,8 @@ class TolerantParser:
         whole = reply if isinstance(reply, str) else str(reply.text)
         text = cut_at_stop(whole, self.stop)
         ending = getattr(reply, "response_metadata", {}).get("finish_reason")
+        if ending == "content_filter":
+            raise ModelError("request", f"The provider's content filter cut the reply off:\n{text}")
         names = [tool.name for tool in self.tools]
         read = tolerant.read(
             text, names, self.labels, truncated=ending == "length" and text == whole

@@ -27,12 +27,16 @@ def answer(inputs):
     calls_left = {max_steps}
     while calls_left:
         reply = agent.invoke(messages)
+        if reply.invalid_tool_calls or not (reply.tool_calls or reply.text.strip()):
+            raise RuntimeError("The model gave no usable tool call and no answer.")
 {finishing}
         messages.append(reply)
         for call in reply.tool_calls[:calls_left]:
             calls_left -= 1
             if call["name"] in by_name:
                 result = by_name[call["name"]].invoke(call["args"])
+                if by_name[call["name"]].return_direct and len(reply.tool_calls) == 1:
+                    return result
             else:
                 result = call["name"] + {unknown}
             messages.append(ToolMessage(result, tool_call_id=call["id"]))
@@ -106,6 +110,7 @@ class _Script:
                 needs.append("Set AGENTKIT_TOOLS to the Python file that defines your own tools.")
             elif tool.use == "documents":
                 needs.append("Documents are searched in this computer's collections.")
+                needs.append("One that has OpenAI's embeddings needs OPENAI_API_KEY.")
             elif key := kind_of(tool).key:
                 needs.append(f"Set {key}.")
         title = " ".join(self.preset.name.split()) or "An agent"

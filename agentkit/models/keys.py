@@ -23,6 +23,12 @@ class Keyring:
         key = self.typed.get(name) or private_files.read(_FILE).get(name) or os.environ.get(name)
         return checked(key, name) if key else None
 
+    def secrets(self) -> list[str]:
+        """Every key within reach, usable or not, for `redact`."""
+        given = (key for name, key in os.environ.items() if name.endswith("_API_KEY"))
+        known = (*self.typed.values(), *private_files.read(_FILE).values(), *given)
+        return [key.strip() for key in known]
+
 
 def checked(key: str, name: str) -> str:
     key = key.strip()

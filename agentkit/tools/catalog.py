@@ -29,6 +29,8 @@ class Kind:
     """Whatever shapes a result, besides the input."""
     prepares: bool = False
     """The module has a `prepare`, for first-use work that the tool's timeout does not cover."""
+    direct: bool = False
+    """LangChain's `return_direct`."""
 
 
 _FIXED = {
@@ -62,11 +64,16 @@ def kind_of(spec: ToolSpec) -> Kind:
         )
     if registered := python_tools.registered().get(spec.use):
         read_only = registered.read_only
-        return Kind("python_tools", "none" if read_only else "side-effects", shareable=read_only)
+        return Kind(
+            "python_tools",
+            "none" if read_only else "side-effects",
+            shareable=read_only,
+            direct=registered.tool.return_direct,
+        )
     raise InputError(
         f'The tool "{spec.name}" uses "{spec.use}", which is not known here. '
         f"Choose one of {', '.join(python_tools.available_uses())}, "
-        "or name the Python file that defines it with --tools FILE."
+        "or start again with AGENTKIT_TOOLS set to the Python file that defines it."
     )
 
 

@@ -97,7 +97,8 @@ def _arguments(tool: "BaseTool", text: str) -> str | dict[str, Any]:
     first = next(iter(fields))
     untyped = not fields[first].keys() & {"type", "anyOf", "$ref"}
     if len(fields) == 1 and (untyped or fields[first].get("type") == "string"):
-        return text
+        # LangChain refuses a bare text for a tool whose arguments are a JSON schema.
+        return {first: text} if isinstance(tool.args_schema, dict) else text
     try:
         value = json.loads(text.strip().strip("`").removeprefix("json"))
     except (ValueError, RecursionError):
@@ -136,7 +137,10 @@ def _load(path: Path) -> dict[str, PythonTool]:
     name = f"agentkit_tools_{abs(hash(path))}"
     found = importlib.util.spec_from_file_location(name, path)
     if not (path.is_file() and found and found.loader):
-        raise InputError(f"{path} is not a Python file. Check --tools or AGENTKIT_TOOLS.")
+        raise InputError(
+            f"{path} is not a Python file, so it cannot hold tools. "
+            "Correct the path in AGENTKIT_TOOLS, or wherever it was given, and start again."
+        )
     module = sys.modules[name] = importlib.util.module_from_spec(found)
     sys.path.append(str(path.parent))  # So that it can import its neighbours.
     before = len(_from_programs)

@@ -18,13 +18,10 @@ from agentkit.tools import python_tools
 from agentkit.tools.base import Effects, ToolContext, ToolRequest, ToolResult
 from agentkit.tools.catalog import Kind, Runner, entry_point, kind_of, result_key
 from agentkit.tools.native import Functions
-from agentkit.tools.python_tools import available_uses as available_uses
-from agentkit.tools.python_tools import register_tool as register_tool
 from agentkit.tools.sharing import SharedResults
 from agentkit.tools.waiting import within
 
 PREPARATION_SECONDS = 600
-_USUAL_KEYS = ("OPENAI_API_KEY", "SERPAPI_API_KEY", "TAVILY_API_KEY")
 
 
 class Toolbox:
@@ -68,6 +65,11 @@ class Toolbox:
         kind = _kind_if_known(self._by_name.get(name))
         return kind.effects if kind else "side-effects"
 
+    def returns_direct(self, name: str) -> bool:
+        """Whether the tool's result is the run's answer, with no further model call."""
+        kind = _kind_if_known(self._by_name.get(name))
+        return kind is not None and kind.direct
+
     def known(self, name: str, input: str) -> ToolResult | None:
         """What the shared results already hold for this call."""
         kind = _kind_if_known(self._by_name.get(name))
@@ -100,13 +102,12 @@ class Toolbox:
         )
 
     def _attempt(self, spec: ToolSpec, kind: Kind, text: str, context: ToolContext) -> ToolResult:
-        secrets: list[str | None] = []
+        secrets: list[str] = []
         try:
             request = ToolRequest(text, spec, context, self._key(spec, kind))
             if kind.instant:
                 return ToolResult(text=entry_point(kind.module, "run")(request))
-            usual = (_find_key(self._keyring, name) for name in _USUAL_KEYS)
-            secrets = [*self._keyring.typed.values(), self._keyring.get("OPENAI_API_KEY"), *usual]
+            secrets = self._keyring.secrets()
             if kind.prepares:
                 _on_thread(entry_point(kind.module, "prepare"), request, PREPARATION_SECONDS)
             result = _on_thread(entry_point(kind.module, "run"), request, spec.timeout)

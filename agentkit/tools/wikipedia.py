@@ -74,9 +74,7 @@ def run(request: ToolRequest) -> str:
     if "error" in found:
         raise ToolError(f"Wikipedia could not search. {found['error'].get('info', '')}")
     pages = found.get("query", {}).get("pages", [])
-    ranked = sorted(
-        pages.values() if isinstance(pages, dict) else pages, key=lambda page: page.get("index", 0)
-    )
+    ranked = sorted(pages, key=lambda page: page.get("index", 0))
     summaries = [
         f"Page: {page['title']}\nSummary: {page['extract'].strip()}"
         for page in ranked

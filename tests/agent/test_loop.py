@@ -213,3 +213,17 @@ def test_bad_input_raises_before_anything_is_sent(server, changes, message):
     with pytest.raises(agentkit.InputError, match=message):
         run(**changes)
     assert server.bodies == []
+
+
+@pytest.mark.parametrize("parser", ["tolerant", "langchain"])
+def test_a_direct_tools_result_is_the_answer(server, monkeypatch, parser):
+    monkeypatch.setattr("agentkit.tools.python_tools._from_programs", {})
+    agentkit.register_tool(tool("shout", description="Shouts.", return_direct=True)(_shout))
+    server.script = in_turn("Action: shout\nAction Input: hi", "Final Answer: no")
+    result = run(tools=[{"use": "shout"}], parser=parser, max_steps=1)
+    assert (result.outcome, result.answer, kinds(result)) == ("answered", "HI", [])
+    assert "return_direct" in result.steps[0].notes[0]
+
+
+def _shout(text: str) -> str:
+    return text.upper()

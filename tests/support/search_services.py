@@ -104,6 +104,11 @@ class Tavily(SearchService):
 class Wikipedia(SearchService):
     """A page whose title ends in "(disambiguation)" is marked as one."""
 
+    def installed(self, monkeypatch):
+        # An earlier stand-in on the same port may have left a rate limit behind.
+        monkeypatch.setattr("agentkit.tools.wikipedia._paces", {})
+        return super().installed(monkeypatch)
+
     @property
     def environment(self):
         return {"AGENTKIT_WIKIPEDIA_URL": self.url, "AGENTKIT_CONTACT": "operator@example.com"}

@@ -1,11 +1,11 @@
 import pytest
-from langchain_core.tools import render_text_description, tool
+from langchain_core.tools import StructuredTool, render_text_description, tool
 
 from agentkit.errors import InputError
 from agentkit.models.keys import Keyring
 from agentkit.presets.schema import ToolSpec
-from agentkit.tools.python_tools import registered
-from agentkit.tools.toolbox import Toolbox, available_uses, register_tool, tool_texts
+from agentkit.tools.python_tools import available_uses, register_tool, registered
+from agentkit.tools.toolbox import Toolbox, tool_texts
 
 SOURCE = '''
 import sys
@@ -103,3 +103,18 @@ def test_a_bad_file_is_explained(file, source, message):
 def test_a_built_in_name_cannot_be_taken():
     with pytest.raises(InputError, match="name of a built-in"):
         register_tool(tool("calculator", description="Mine.")(lambda text: text))
+
+
+def test_a_tool_described_by_a_json_schema_takes_a_text(call):
+    schema = {"type": "object", "properties": {"city": {"type": "string"}}}
+    register_tool(StructuredTool(name="map", args_schema=schema, func=lambda city: f"In {city}"))
+    assert call("map", "Oslo").text == "In Oslo"
+
+
+def test_errors_name_no_flag_since_pages_show_them_too(call, file, monkeypatch):
+    unknown = call("absent", "").text
+    monkeypatch.setenv("AGENTKIT_TOOLS", str(file.with_name("absent.py")))
+    missing = call("add", "1").text
+    assert "AGENTKIT_TOOLS" in unknown
+    assert "absent.py is not a Python file" in missing
+    assert "--" not in unknown + missing

@@ -45,7 +45,8 @@ def test_no_results_is_no_failure(call, use, service):
     ("reply", "message"),
     [((b"<html>", 503), "HTTP 503"), ((b"<html>", 200), "not JSON"), ("hang", "Timed out")],
 )
-def test_an_outage_is_a_clear_observation(call, use, service, reply, message):
+def test_an_outage_is_a_clear_observation(call, use, service, reply, message, monkeypatch):
+    monkeypatch.setattr("agentkit.tools.search.SOCKET_GRACE_SECONDS", 60)
     service.script.append(reply)
     result = call(use, "planet", timeout=0.2 if reply == "hang" else 30)
     assert result.failed

@@ -8,11 +8,13 @@ from langchain_core.tools import Tool
 
 from agentkit.cancellation import Cancellation, CancelledError
 from agentkit.errors import InputError
+from agentkit.models.connections import Connection, save_connection
 from agentkit.models.keys import Keyring
 from agentkit.presets.schema import ToolSpec
 from agentkit.tools import toolbox
+from agentkit.tools.python_tools import register_tool
 from agentkit.tools.sharing import SharedResults
-from agentkit.tools.toolbox import Toolbox, register_tool
+from agentkit.tools.toolbox import Toolbox
 
 
 @pytest.fixture
@@ -56,6 +58,20 @@ def test_keys_are_hidden_before_a_result_is_cut_or_kept(call):
     texts, key = {}, "a-very-long-typed-secret-key"
     result = call("echo", f"is {key}", keys={"K": key}, max_chars=20, shared=SharedResults(texts))
     assert [result.text] == list(texts.values()) == ["is [key]"]
+
+
+def test_saved_keys_and_other_providers_keys_are_hidden_too(call, monkeypatch):
+    register_tool(Tool("echo", lambda text: text, "Echoes."))
+    save_connection(Connection("local", "http://127.0.0.1:1/v1"), "saved-secret")
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "provider-secret")
+    assert call("echo", "saved-secret provider-secret").text == "[key] [key]"
+
+
+@pytest.mark.parametrize("name", ["SERPAPI_API_KEY", "OPENAI_BASE_URL"])
+def test_a_bad_setting_of_another_service_does_not_break_a_tool(call, monkeypatch, name):
+    register_tool(Tool("echo", lambda text: text, "Echoes."))
+    monkeypatch.setenv(name, "put yours here")
+    assert call("echo", "hello").text == "hello"
 
 
 @pytest.mark.parametrize(
