@@ -25,8 +25,7 @@ from agentkit.tools.sharing import SharedResults
 from agentkit.tracing.dispatch import traced
 
 _ANSWER_CHARS = 500
-_SEARCHES = ("wikipedia", "serpapi", "tavily")
-_LONGEST_QUERY = 300
+_SEARCHES = ("wikipedia", "serpapi", "tavily", "documents")
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,8 +126,8 @@ def _trouble(run: Run, model: WatchedModel) -> Trouble | None:
     searches = {tool.name for tool in run.preset.tools if tool.use in _SEARCHES}
     for step in run.steps if searches else ():
         action, result = step.action, step.tool_result
-        # A blank or overlong query is the model's fault; any other failure is the service's.
-        sound = action and action.tool in searches and 0 < len(action.input) <= _LONGEST_QUERY
+        # A blank query is the model's fault; any other failure is the service's.
+        sound = action and action.tool in searches and action.input.strip()
         if action and sound and result and result.failed:
             return Trouble("tool", f"The tool {action.tool} failed. {result.text}")
     failure = run.failure
