@@ -80,7 +80,10 @@ def _decide_natively(
 ) -> tuple[Reading, Failure | None]:
     step, failure = steps[-1], None
     step.kept = text
-    if call := waiting_call(steps):
+    if step.tool_calls and step.finish_reason == "length":
+        message = "The token limit cut the model's tool call off. Raise its token limit."
+        failure = Failure(kind="parse", message=message)
+    elif call := waiting_call(steps):
         tool, tool_input = agent.toolbox.read_call(call.name, call.arguments)
         step.action = Action(tool=tool, input=tool_input)
     elif text.strip():

@@ -227,3 +227,11 @@ def test_a_direct_tools_result_is_the_answer(server, monkeypatch, parser):
 
 def _shout(text: str) -> str:
     return text.upper()
+
+
+def test_a_function_call_cut_by_the_token_limit_never_reaches_the_tool(server):
+    server.script = in_turn(
+        {"tool_calls": [("Calculator", '{"a": "12')], "finish_reason": "length"}
+    )
+    result = run(dialect="native", max_steps=1)
+    assert (result.outcome, result.steps[0].tool_result) == ("error", None)
