@@ -53,14 +53,20 @@ def states(answer: str, expected: Number, question: str = "") -> bool:
     answer, question = _plain_fractions(answer), _plain_fractions(question)
     if not re.search(r"\d", answer):
         answer = _IN_WORDS.sub(_in_digits, answer)
+    if _gives(answer, find_numbers(answer), expected, question):
+        return True
+    # That took `1/2` for a step of the working, and it may be the answer itself.
+    if "/" not in answer:
+        return False
     # To repeat the question's own division is not to answer it.
     asked = {"/".join(pair) for pair in _DIVISION.findall(question)} - {expected.text}
-    # `1/2` may be a step of the working, or the answer itself.
-    readings = (find_numbers(answer), _with_fractions(answer, asked))
-    return any(
-        claims
-        and all(_equal(c, expected) and not _DENIED.search(_before(answer, c)) for c in claims)
-        for claims in (_claims(answer, numbers, question) for numbers in readings)
+    return _gives(answer, _with_fractions(answer, asked), expected, question)
+
+
+def _gives(answer: str, numbers: list[Number], expected: Number, question: str) -> bool:
+    claims = _claims(answer, numbers, question)
+    return bool(claims) and all(
+        _equal(claim, expected) and not _DENIED.search(_before(answer, claim)) for claim in claims
     )
 
 
@@ -124,7 +130,8 @@ def _claims(text: str, numbers: list[Number], question: str) -> list[Number]:
             operands.add(left)  # As in `20 sheep + 60 sheep = 80 sheep`.
     last_use = {number.value: number.span for number in numbers if number in operands}
     results = [n for n in numbers if n in rivals or last_use.get(n.value, (-1, -1)) < n.span]
-    given = {number.value for number in (*find_numbers(question), *_with_fractions(question))}
+    fractions = _with_fractions(question) if "/" in question else []
+    given = {number.value for number in (*find_numbers(question), *fractions)}
     if new := [n for n in results if n.value not in given]:
         return [*new, *(rivals if rivals.intersection(new) else ())]
     # The answer is also in the question, so only the wording can single it out.
