@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from agentkit.errors import InputError
 from agentkit.presets.schema import Preset
-from agentkit.store import folders, location, names, paging
+from agentkit.store import folders, location, paging
 
 if TYPE_CHECKING:
     from agentkit.store.versions import Version
@@ -69,13 +69,12 @@ def _in_folder(folder: folders.Folder, words: list[str]) -> Iterator[_Candidate]
     except InputError as error:
         yield "", partial(Entry, "AGENTKIT_PROMPTS", folder, None, str(error))
         return
+    text_of = folders.text_reader(folder)
     for name in sorted(claimants, key=str.casefold):
-        read = partial(_from_file, folder, name, claimants[name])
-        if unmet := [word for word in words if word not in name.casefold()]:
-            preset = read().preset
-            if not (preset and all(word in names.searched_text(preset) for word in unmet)):
-                continue
-        yield name.casefold(), read
+        key = name.casefold()
+        unmet = [word for word in words if word not in key]
+        if not unmet or all(map(text_of(claimants[name]).__contains__, unmet)):
+            yield key, partial(_from_file, folder, name, claimants[name])
 
 
 def _from_file(folder: folders.Folder, name: str, claimants: list[str]) -> Entry:

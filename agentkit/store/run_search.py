@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, column, func, select, table
+from sqlalchemy import ColumnElement, Connection, Select, column, exists, func, select, table
 
 from agentkit.agent.records import Outcome, Parent
 from agentkit.models.calls import Usage
@@ -88,8 +88,7 @@ def search(
         query = query.where(place.started_at >= _moment(since, time.min))
     if until:
         query = query.where(place.started_at <= _moment(until, time.max))
-    for word in words:
-        query = query.where((runs.c.words + runs.c.note_words).contains(word, autoescape=True))
+    query = query.where(*map(_has, words))
     with database.reading() as connection:
         few = None if experiment_id else _few_candidates(connection, words, filters)
     if few is None:
@@ -153,6 +152,10 @@ def _moment(day: date, time_of_day: time) -> datetime:
     return day if isinstance(day, datetime) else datetime.combine(day, time_of_day)
 
 
+def _has(word: str) -> ColumnElement[bool]:
+    return (runs.c.words + runs.c.note_words).contains(word, autoescape=True)
+
+
 def _few_candidates(
     connection: Connection, words: list[str], filters: list[ColumnElement[bool]]
 ) -> list[int] | None:
@@ -166,7 +169,10 @@ def _few_candidates(
     probes = [listed.where(condition) for condition in filters]
     if trigrams := {w[i : i + 3] for w in map(storable, words) for i in range(len(w) - 2)}:
         wanted = " ".join('"{}"'.format(trigram.replace('"', '""')) for trigram in trigrams)
-        probes.append(select(_WORD_INDEX.c.rowid).where(_WORD_INDEX.c.run_words.match(wanted)))
+        indexed = select(_WORD_INDEX.c.rowid).where(_WORD_INDEX.c.run_words.match(wanted))
+        # A rare word, such as 1000000, can be made of common trigrams.
+        whole = exists().where(runs.c.number == _WORD_INDEX.c.rowid, *map(_has, words))
+        probes.append(indexed.where(whole))
     for probe in probes:
         if len(numbers := list(connection.scalars(probe.limit(_FEW_MATCHES)))) < _FEW_MATCHES:
             return numbers

@@ -151,3 +151,11 @@ def test_no_user_replaces_anothers_note_or_rating(backend):
 def test_the_widest_dates_hold_every_run(backend):
     runs.save(run())
     assert len(found(since=date.min, until=date.max)) == 1
+
+
+def test_a_rare_word_made_of_common_pieces_is_found(backend):
+    runs.save_many(
+        [run("Is 1,000,000 large?"), *(run(f"What is 1,000, or {n}?") for n in range(600))]
+    )
+    assert found("1,000,000") == found("LARGE 1,000,000 is") == ["Is 1,000,000 large?"]
+    assert len(found("1,000")) == 50
