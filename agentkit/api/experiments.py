@@ -155,6 +155,7 @@ def report(experiment_id: str, kind: reports.ReportFormat) -> Iterator[bytes]:
 
 def _own(experiment_id: str, author: str | None) -> Experiment:
     found = get(experiment_id)
-    if found.author not in (None, author):
-        raise InputError(f"This experiment belongs to {found.author}. Ask them to do that.")
+    if found.author != author:
+        owner = found.author or "the operator"
+        raise InputError(f"This experiment belongs to {owner}. Ask them to do that.")
     return found

@@ -15,6 +15,7 @@ from agentkit.store import prices, runs
 from agentkit.store.experiment_holds import holding
 from agentkit.tools import python_tools
 from tests.experiments.waiting import until
+from tests.support.agents import preset
 from tests.support.model_server import calculator_agent, error, in_turn
 
 DOWN = error(503, "Overloaded", {"Retry-After": "0.01"})
@@ -308,3 +309,12 @@ def test_slips_in_a_program_are_input_errors(server, plan, sums):
     ):
         with pytest.raises(InputError):
             slip()
+
+
+def test_no_user_cancels_or_deletes_the_operators_experiment(server):
+    launched = experiments.start(Plan(variants=cross([preset()])), sums(1))
+    launched.wait()
+    for harm in (experiments.cancel, experiments.delete):
+        with pytest.raises(InputError, match="belongs to the operator"):
+            harm(launched.id, "editor@example.com")
+    experiments.delete(launched.id)

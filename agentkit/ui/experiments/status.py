@@ -28,7 +28,7 @@ def draw(experiment: Experiment) -> None:
             panel.caption(" · ".join([*facts, tables.started(experiment)]))
         if not running:
             _reports(experiment)
-            if experiment.author in (None, access.author()):
+            if experiment.author == access.author():
                 _delete(experiment)
     if running:
         st.fragment(_progress, run_every=1)(experiment.id)
@@ -54,7 +54,7 @@ def _progress(experiment_id: str) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.progress(now.done / now.total, " · ".join(facts))
             label = "Cancelling" if now.cancelling else "Cancel"
-            allowed = now.author in (None, access.author())
+            allowed = now.author == access.author()
             if allowed and st.button(label, key="cancel_experiment", disabled=now.cancelling):
                 experiments.cancel(now.id, access.author())
         panel.caption("It goes on if you close this tab. This page's address opens it again.")
