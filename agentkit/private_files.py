@@ -33,10 +33,12 @@ def editing(name: str) -> Iterator[dict[str, Any]]:
         with FileLock(folder / f"{name}.lock"):
             content = read(name)
             yield content
-            # A temporary file is private from its first byte.
-            with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as file:
-                json.dump(content, file, indent=2)
-            Path(file.name).replace(folder / name)
+            # The folder is private from the first byte, and takes a half-written file with it.
+            with tempfile.TemporaryDirectory(dir=folder) as private:
+                written = Path(private, name)
+                written.touch(0o600)
+                written.write_text(json.dumps(content, indent=2))
+                written.replace(folder / name)
     except OSError as error:
         raise InputError(
             f"{folder / name} cannot be written ({error.strerror}). "
