@@ -134,6 +134,7 @@ FILES = {
     "runs size": (RUNS, HUGE, "100 MB"),
     "runs count": (RUNS, lambda: exported(10_001), "10,000 runs"),
     "runs nesting": (RUNS, lambda: "[" * 100_000, "20 levels"),
+    "runs of empty lists": (RUNS, lambda: "[" + "[]," * 33_000_000 + "0]", "15,000,000 commas"),
     "runs items": (RUNS, lambda: exported(steps=[0] * 20_001), "20,000 items"),
     "dataset size": (CSV, HUGE, "200 MB"),
     "dataset nesting": (JSON, lambda: "[" * 100_000, "nested too deeply"),
@@ -243,6 +244,7 @@ CALLS = {
     "factorial": (lambda: calculate("factorial(999999999)"), "4,000 digits"),
     "exponent": (lambda: calculate("1e999999999"), "4,000 digits"),
     "document of blanks": (lambda: read_file("x.txt", b" " * 50_000_000), "holds no text"),
+    "document of tags": (lambda: read_file("x.html", b"<b>" * 16_000_000), "500,000 tags"),
 }
 
 
@@ -258,6 +260,15 @@ def test_a_value_past_a_limit_is_refused(capped, server, case):
     assert CALLS[case][1].replace(",", "") in message.replace(",", "")
     assert len(message) < 1000
     assert server.bodies == []
+
+
+def passage_lengths(text, copies):
+    return [len(passage.text) for passage in read_file("x.txt", text.encode() * copies)]
+
+
+def test_the_largest_document_is_read_though_it_has_no_spaces(capped):
+    lengths = capped(passage_lengths, "x", 50_000_000)
+    assert max(lengths) == 1000 and sum(lengths) == 50_000_000 + 100 * (len(lengths) - 1)
 
 
 def failure_of_run(parser):

@@ -17,12 +17,14 @@ MAX_RUNS = 10_000
 MAX_DEPTH = 20
 MAX_ITEMS = 20_000
 """In any one list or object."""
+MAX_MARKS = 15_000_000
+"""Commas and opening brackets. Each can stand for a value of 70 bytes in memory."""
 
 _LARGEST_FIGURE = 10**9
 _LONGEST_KIND = 100
 _BLANK = re.compile(r"[\s\ufeff]*")
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
-_ADVICE = "Give a file from `agentkit runs export` or `agentkit run --json`."
+_ADVICE = "Give a file of runs that was exported as JSON."
 
 
 class NotedRun(Run):
@@ -48,12 +50,15 @@ def dumps(runs: Iterable[NotedRun]) -> str:
         size += len(lines[-1]) + 2
         if size > MAX_BYTES or len(lines) > MAX_RUNS:
             raise InputError(_too_much("This export"))
-    return opening + ",\n".join(lines) + ending
+    text = opening + ",\n".join(lines) + ending
+    if sum(map(text.count, ",[{")) > MAX_MARKS:
+        raise InputError(_too_much("This export"))
+    return text
 
 
 def loads(data: bytes, source: str = "The file") -> list[NotedRun]:
     """Reads an export, a run, a list of runs, or any of these one after another."""
-    if len(data) > MAX_BYTES:
+    if len(data) > MAX_BYTES or sum(map(data.count, b",[{")) > MAX_MARKS:
         raise InputError(_too_much(source))
     found: list[NotedRun] = []
     for document in _documents(data, source):
@@ -72,8 +77,8 @@ def loads(data: bytes, source: str = "The file") -> list[NotedRun]:
 
 def _too_much(source: str) -> str:
     return (
-        f"{source} is too large: one file holds at most {MAX_BYTES // 10**6} MB and "
-        f"{MAX_RUNS:,} runs. Export fewer runs at a time."
+        f"{source} is too large: one file holds at most {MAX_BYTES // 10**6} MB, "
+        f"{MAX_RUNS:,} runs and {MAX_MARKS:,} commas and brackets. Export fewer runs at a time."
     )
 
 

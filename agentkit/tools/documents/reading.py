@@ -9,6 +9,7 @@ from agentkit.text import writable
 from agentkit.tools.documents.storage import Passage
 
 MAX_FILE_BYTES = 50_000_000
+MAX_TAGS = 500_000
 MAX_PASSAGES = 100_000
 PASSAGE_CHARS = 1000
 OVERLAP_CHARS = 100
@@ -43,11 +44,11 @@ def read_passages(
     if media_type == PDF:
         pages = dict(enumerate(_pdf_pages(source, content), start=1))
     elif media_type == HTML:
-        pages = {None: _html_text(content, charset)}
+        pages = {None: _html_text(source, content, charset)}
     else:
         pages = {None: _plain_text(source, content, charset)}
     splitter = RecursiveCharacterTextSplitter(
-        ["\n\n", "\n", ". ", " ", ""],
+        ["\n\n", "\n", ". ", " "],
         keep_separator="end",
         chunk_size=PASSAGE_CHARS,
         chunk_overlap=OVERLAP_CHARS,
@@ -55,7 +56,8 @@ def read_passages(
     passages = [
         Passage(source, piece, page)
         for page, text in pages.items()
-        for piece in splitter.split_text(_tidy(text))
+        for part in splitter.split_text(_tidy(text))
+        for piece in _windows(part.strip())
     ]
     if not passages:
         raise InputError(
@@ -63,6 +65,12 @@ def read_passages(
             "must be saved from a browser."
         )
     return passages
+
+
+def _windows(text: str) -> list[str]:
+    """Cuts text that has no space to break at, which the splitter would do a letter at a time."""
+    starts = range(0, max(len(text) - OVERLAP_CHARS, 1), PASSAGE_CHARS - OVERLAP_CHARS)
+    return [text[start : start + PASSAGE_CHARS] for start in starts if text]
 
 
 def _tidy(text: str) -> str:
@@ -77,10 +85,12 @@ def _plain_text(source: str, content: bytes, charset: str | None) -> str:
         raise InputError(f"{source} is not {charset or 'UTF-8'} text. Save it as UTF-8.") from None
 
 
-def _html_text(content: bytes, charset: str | None) -> str:
+def _html_text(source: str, content: bytes, charset: str | None) -> str:
     from bs4 import BeautifulSoup, Tag
     from bs4.element import PreformattedString
 
+    if content.count(b"<") > MAX_TAGS:
+        raise InputError(f"{source} has more than {MAX_TAGS:,} tags. Split it, or save it as text.")
     # One walk with a stack: editing the tree is quadratic, and unclosed tags nest very deep.
     waiting: list[object] = [BeautifulSoup(content, "html.parser", from_encoding=charset)]
     texts = []
