@@ -22,7 +22,9 @@ from agentkit.agent.records import Action, Failure, Finding, Run, Step
 from agentkit.agent.setup import Agent
 from agentkit.cancellation import Cancellation, CancelledError
 from agentkit.errors import AgentkitError, ModelError
+from agentkit.models import embedded
 from agentkit.models.calls import ModelCall, Request
+from agentkit.models.resolve import EMBEDDED
 from agentkit.presets.prompt import Prompt
 from agentkit.tools.base import ToolContext
 
@@ -132,6 +134,8 @@ class _Loop:
             scanner = stops.scanner(stops.mode)
             step.cut_at = scanner.feed(step.completion) if scanner else None
             return
+        if preset.model == EMBEDDED:
+            embedded.prepare(cancellation=self.cancellation)  # Before the run's clock starts.
         request = Request(
             preset.sampling, (), self._deadline(step), self.cancellation, agent.stream
         )

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import pytest
 from huggingface_hub import constants
 
+import agentkit
 from agentkit.cancellation import Cancellation, CancelledError
 from agentkit.errors import InputError, ModelError
 from agentkit.models import embedded
@@ -196,3 +197,13 @@ def test_what_cannot_be_converted_is_refused_before_the_download(hub, name, cont
     with pytest.raises(InputError, match=f"cannot be converted.*{reason}"):
         embedded.prepare()
     assert hub.starts == []
+
+
+def test_the_first_download_is_not_on_a_runs_clock(hub, server, monkeypatch):
+    def model_on_disk(cancellation):
+        assert embedded.is_ready(), "The download was left to the request."
+        return embedded.Endpoint(server.base_url, "key", "stand-in", 8192)
+
+    monkeypatch.setattr(embedded, "endpoint", model_on_disk)
+    *_, finished = agentkit.stream("calculator", "What is 6 * 7?")
+    assert finished.run.answer == "42"
