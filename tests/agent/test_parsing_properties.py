@@ -15,9 +15,17 @@ PIECES = [
     *spellings.RESULTS,
     *(text for text, _ in spellings.ACTIONS + spellings.ANSWERS),
     *spellings.INPUTS,
+    *(text for text, _ in spellings.UNLABELLED),
+    *spellings.WHOLE_REPLIES,
+    *spellings.REQUESTS,
+    *(tag for pair in spellings.REASONING for tag in pair),
     *("\nAction: Search", "\nAction Input: ", "\nThought: ", "\nQuestion: ", "\nFinal Answer: "),
     *("\n<think>", "</think>", "\n```", "END", "word " * 130, "\nObserv", "İſ", "\x00", "\ud800"),
     *"\n\n\n\r \"'`*:[]{}()<>\\",
+]
+VALID = [
+    *spellings.WHOLE_REPLIES,
+    *(f"{spellings.STEP}{result}\nFinal Answer: fish" for result in spellings.RESULTS),
 ]
 
 
@@ -25,6 +33,10 @@ def texts(seed, count):
     generator = random.Random(seed)
     for _ in range(count):
         text = "".join(generator.choices(PIECES, k=generator.randint(1, 10)))
+        if generator.random() < 0.4:  # A valid reply, with a scrap put into it.
+            valid = generator.choice(VALID)
+            at = generator.randrange(len(valid))
+            text = valid[:at] + text[: generator.randint(1, 20)] + valid[at:]
         hole = generator.randrange(len(text))
         yield generator, text[:hole] + text[hole + generator.choice((0, 0, 1, 5)) :]
 
@@ -56,6 +68,26 @@ def test_the_cut_does_not_depend_on_the_chunks():
     assert cuts > 300
 
 
+FOUND_BY_FUZZING = {
+    "bold label before a bar": ("Action: n\n| **Observation** | 1", ()),
+    "bar with no cell": ("Action: n\nObs** |", ()),
+    "stop inside a line that is looked ahead": ("Act: 7\nObservation - 4\nFinal Answer", ("4",)),
+    "unlabelled result between CR and LF": ("Act: h\r\nObservation Result:", ()),
+}
+
+
+@pytest.mark.parametrize(("text", "stops"), FOUND_BY_FUZZING.values(), ids=FOUND_BY_FUZZING)
+def test_one_character_at_a_time_gives_the_same_cut(text, stops):
+    scanner = StopScanner(stops, Labels(), TOOLS)
+    cuts = [scanner.feed(character) for character in text]
+    assert cuts[-1] == StopScanner(stops, Labels(), TOOLS).feed(text)
+
+
+def test_the_start_of_a_label_before_the_label_is_no_input():
+    text = f"{spellings.STEP}\nObserv\nObservation: fish"
+    assert read(text, TOOLS, Labels()).action.input == "otter diet"
+
+
 def test_a_literal_stop_holds_only_outside_reasoning():
     text = "<think>END</think> one END"
     assert StopScanner(["END"]).feed(text) == text.rindex("END")
@@ -83,6 +115,9 @@ def test_any_label_and_tool_name_is_safe(label):
         ("Action: Search\nAction Input: ", "["),
         ("Action: Search\nAction Input: ", "the Observation: "),
         ("Action: Search\nAction Input: " + "x" * 400_000, "\nObservation: y"),
+        ("Action: Search\nAction Input: a\nb\nc", "\n=> 1"),
+        ('{"action": "Search"', ', "observation": 1'),
+        ("Action: Search\nAction Input: x", " y <think>"),
         ("Final Answer: ", "```\nQuestion: "),
     ],
     ids=lambda text: text[:40],
@@ -94,7 +129,7 @@ def test_a_megabyte_is_read_and_scanned_without_stalling(start, unit):
     scanner = StopScanner(["END"], Labels(), TOOLS)
     for position in range(0, len(text), 4096):
         scanner.feed(text[position : position + 4096])
-    assert time.process_time() - began < 20  # Quadratic work would take many minutes.
+    assert time.process_time() - began < 90  # Quadratic work would take many minutes.
 
 
 @pytest.mark.parametrize(

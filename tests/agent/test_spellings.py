@@ -46,10 +46,11 @@ def test_a_result_with_no_label_is_found_and_cut(asked, result, made_up):
         assert "invented-observation" in [found.kind for found in explain(text).findings]
 
 
-def test_a_lone_number_is_a_result_only_if_the_model_goes_on_from_it():
+@pytest.mark.parametrize("line", ["42", "The answer is forty-two", "Observation done"])
+def test_a_doubtful_line_is_a_result_only_if_the_model_goes_on_from_it(line):
     asked = spellings.REQUESTS[0]
-    assert parsed(f"{asked}\n42").action.input == "6 * 7\n42"
-    text = f"{asked}\n42\nFinal Answer: 42"
+    assert parsed(f"{asked}\n{line}").action.input == f"6 * 7\n{line}"
+    text = f"{asked}\n{line}\nFinal Answer: 42"
     assert (parsed(text).action.input, text[: cut(text)]) == ("6 * 7", asked)
 
 

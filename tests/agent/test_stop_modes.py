@@ -49,6 +49,15 @@ def test_off_shows_the_invention_beside_the_real_result(server, model, habit):
     assert "invented-observation" in kinds(step)
 
 
+@pytest.mark.parametrize("mode", ["server", "client"])
+@pytest.mark.parametrize("result", ["\nThe calculator returns 777", "\n=> 777", "✿RESULT✿: 777"])
+def test_a_result_that_no_stop_string_matches_goes_no_further(server, mode, result):
+    server.script = in_turn(f"{ASKS}{result}\nFinal Answer: 777", "Final Answer: done")
+    first, second = run(stop_mode=mode).steps
+    assert (first.action.input, first.observation) == ("37593 * 67", PRODUCT)
+    assert "777" not in second.prompt
+
+
 def test_what_each_mode_sends(server):
     for mode in ("server", "client", "off"):
         run(stop_mode=mode, max_steps=1)

@@ -1,5 +1,6 @@
 import base64
 import gzip
+import json
 import random
 import tracemalloc
 from contextlib import suppress
@@ -45,6 +46,23 @@ def test_damage_never_gives_another_preset():
         noise = rng.choice([rng.choice(TOKEN), any_text.text(rng)])
         with suppress(InputError):
             assert links.from_url(TOKEN[:at] + noise + TOKEN[at + rng.randrange(3) :]) == PRESET
+
+
+def test_any_value_in_any_field_is_refused_or_survives_another_link():
+    rng, opened = random.Random(4), 0
+    values = [None, True, -1, 1.5, 10**400, float("nan"), "", "\ud800", "x" * 300, [[]], {"": 1}]
+    whole = PRESET.changed({"tools": [{"use": "canned"}]}).model_dump_json()
+    for _ in range(1000):
+        data = json.loads(whole)
+        part = rng.choice([data, data["sampling"], data["labels"], data["tools"][0]])
+        part[rng.choice(list(part))] = rng.choice(values)
+        try:
+            preset = links.decode(token_of(json.dumps(data).encode()))
+        except InputError:
+            continue
+        opened += 1
+        assert links.decode(links.encode(preset)) == preset
+    assert opened > 50
 
 
 def test_a_bomb_is_refused_without_unpacking_it():

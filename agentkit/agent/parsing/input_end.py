@@ -47,7 +47,7 @@ def may_be_result(mark: Mark, here: Section) -> bool:
     if here.opener in ("{", "[", '"', "`"):
         return True
     doubts = here.multiline + here.tail.endswith((".", "!")) + (here.opener == "<")
-    doubts += mark.form == "key" and here.has_colon
+    doubts += here.has_colon and (mark.form == "key" or mark.word.endswith(":"))
     doubts += mark.form == "bare" and here.last_word.lstrip("-").isdigit() and " " not in here.tail
     return doubts <= (mark.source != "synonym")
 

@@ -12,7 +12,7 @@ from agentkit.presets.schema import Labels
 Source = Literal["label", "english", "synonym", "translation", "token"]
 Form = Literal["plain", "key", "cell", "apart", "bare"]
 
-_MARKUP = re.compile(r"[#*`\[【{]|</h|_(?!\d)")
+_MARKUP = re.compile(r"[#*`\[【{]|</h|---|===|_(?!\d)")
 _SEPARATORS = re.compile(r"[\W_]+")
 _TOKEN_ROLES = {token: role for role, tokens in vocabulary.TOKENS.items() for token in tokens}
 
@@ -117,13 +117,14 @@ class Grammar:
             role = "action_input"
         exact = word in self._own
         # With no colon and no markup, only the result's own label is more than a word.
-        marked = _MARKUP.search(text.replace(word, "", 1)) and not text.endswith("=")
+        marked = _MARKUP.search(text.replace(word, "", 1)) and match["loose"] != "="
         unmarked = match["loose"] is not None and not marked
         if unmarked and not (exact and role == "observation"):
             return None
         form: Form = "key" if match["key"] else "apart" if match["apart"] else "plain"
-        if match["cell"] or match["cell2"]:
-            if source == "synonym" or text.count("|") < 2:
+        after_bar = "|" in text.partition(word)[0]
+        if match["cell"] or match["cell2"] or (match["loose"] and after_bar):
+            if source == "synonym" or not after_bar:
                 return None
             form = "cell"
         starts_line = bool(match["word"] or match["key_line"])

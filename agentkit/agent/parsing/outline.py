@@ -136,14 +136,14 @@ class Outline:
         here = self.current
         if here.role == "action_input":
             return may_be_result(mark, here)
-        if here.role != "action" or here.quoting:
+        if here.role != "action" or here.lacks_input:
             return False
         in_blob = mark.form == "key" and here.depth == 1 and mark.source != "synonym"
         if not (in_blob or may_be_result(mark, here)):
             return False
         # The call is read only once, to keep the time linear.
-        here.quoting = read_call(here.body()[0], self._grammar).input is None
-        return not here.quoting
+        here.lacks_input = read_call(here.body()[0], self._grammar).input is None
+        return not here.lacks_input
 
     def _acts_on_reasoning(self, mark: Mark) -> bool:
         here = self.current

@@ -14,35 +14,48 @@ LONGEST_DRESSING = 280
 """How much longer than its word a match can be."""
 
 _NEWLINE = r"(?:\r\n?+|[\n\x85\u2028\u2029])"
-_HTML = r"(?:b|strong|i|em|p|li|h[1-6])"
+HTML_TAGS = r"(?:b|strong|i|em|p|li|h[1-6])"
 _PARTS = {
     "newline": _NEWLINE,
     "br": rf"{_NEWLINE}?(?:<br[ ]?/?>){{1,3}}{_NEWLINE}{{0,2}}",
-    "html": rf"(?:<{_HTML}>){{0,2}}+",
+    "html": rf"(?:<{HTML_TAGS}>|<!--|&nbsp;){{0,2}}+",
     "decor": r"""(?:[^\w\n"'“‘:：<{]|_){0,40}+""",
     "latex": r"(?:(?<=\\)(?:text(?:bf|it|tt)?|mathbf|emph|(?:sub)?section\*?)\{)?",
     "number": r"(?:[ _]?\#?\d{1,3}(?:\.\d{1,2})?|\[\d{1,3}\])?",
     "lead": r"""
-        (?: step[ ]?\d{1,3}(?::|[ ]?[-–—.])? | user: | system:
-          | expected | simulated | assumed | hypothetical | final )[ *]{1,5}
+        (?: step[ ]?\d{1,3}(?::|[ ]?[-–—.])? | user: | system: | assistant: | [a-z]\)
+          | \d\ufe0f\u20e3
+          | expected | simulated | assumed | hypothetical | final | mock | example | actual
+        )[ *]{1,5}
     """,
-    "colon": rf"(?:</{_HTML}>|\}}|[*_`]{{0,3}})[ \t\xa0\u202f]{{0,3}}[:：]",
+    "colon": rf"(?:</{HTML_TAGS}>|\}}|[*_`]{{0,3}})[ \t\xa0\u202f]{{0,3}}[:：]",
+    "capital": r"(?-i:(?=[A-Z]))",
+    "outcome": r"(?:search[ ]|tool[ ])?(?:result|output|answer|observation)s?",
+    # Text in which no other mark can lie.
+    "plain": r"[^\r\n\x85\u2028\u2029:：<|*\[✿◁]",
     "figure": r"""(?:[-−$€£]?\d|["'“])""",
 }
 _BARE = r"""
-    (?=(?P<bare>{newline}[(*]{{0,2}}
+    (?!(?<=\r)\n)(?=(?P<bare>{newline}[(*]{{0,2}}
       (?: (?P<sure>
-              (?P<label>{result})[ ](?:{figure}|(?:is|was)[ ]{figure}|shows[ ]|(?-i:[A-Z][a-z]))
-            | (?-i:(?=[A-Z]))(?:the[ ])?(?:{named})(?:[ ]tool)?[ ](?:{reports})[ :] )
-        | (?P<arrow>[-=]{{1,2}}>|[=≈→⇒])[ ]?{figure}
-        | (?P<arrow2>=>|⇒)[ ][^\r\n:：<|*\[✿◁]{{0,24}}+[^:：<|*\[✿◁]
-        | (?P<speaker>(?:{speakers}):)
-        | (?-i:(?=[A-Z]))
-          (?: (?:the[ ])?(?:{reporters})(?:[ ]tool)?[ ](?:{reports})[ :]
-            | (?:the[ ])?(?:search[ ])?(?:result|output|answer)s?[ ](?:is|was|are|shows?)[ ]
-            | (?:this|that|it|which)[ ](?:returns|returned|gives|equals|yields)[ ]
-            | (?:result|output)[ ](?:=[ ])?{figure} )
-        | -?\d[\d,.]{{0,40}}[ ]?{newline}{{1,2}}(?:{conclusions}) ) ))
+              (?P<label>{result}[.;]?)[ ]
+                (?: (?:is[ ]|was[ ])?{figure} | shows[ ] | (?-i:[A-Z][a-z])
+                  | [a-z]{plain}{{0,160}}+{concludes} )
+            | {capital}(?:the[ ])?(?:{named})(?:[ ]tool)?[ ](?:{reports})[ :] )
+        | (?P<arrow>[-=]{{1,2}}>|[=≈→⇒]|out\[\d{{1,3}}\]:)[ ]?{figure}
+        | (?P<arrow2>=>|⇒)[ ]{plain}{{0,24}}+(?:{plain}|[\r\n])
+        | {capital}
+          (?: (?P<speaker>(?:{speakers}):)
+            | (?:here[ ](?:is|are)[ ]the|simulated|assumed|hypothetical|mock|expected)[ ]{outcome}:
+            | after[ ](?:searching|calculating|running[ ]the[ ]tool),
+            | (?:result|output|I[ ]got|I[ ]get)[ ](?:=[ ])?{figure}
+            # Any prose may begin so: it takes a figure, or the next label right below.
+            | (?:(?:let's[ ]|I[ ]will[ ]|I'll[ ])?(?:assum(?:e|ing)|suppose)[ ](?:that[ ])?)?
+              (?:the[ ])?
+              (?: (?:{named}|{reporters}|this|that|it|which)(?:[ ]tool)?[ ](?:{reports})
+                | {outcome}[ ](?:is|was|are|shows?) )
+              (?::|[ ](?:{figure}|{plain}{{1,160}}+{concludes})) )
+        | -?\d[\d,.]{{0,40}}[ ]?{concludes} ) ))
 """
 _LABEL = r"""
     (?P<token_line>(?:\A|{newline})[ \t]{{0,40}})?(?P<token>(?-i:{tokens}))
@@ -51,13 +64,13 @@ _LABEL = r"""
       (?: (?P<blob>\{{\s{{0,40}}"(?:action|tool|name|thought)"[ ]?:)
         | (?P<call>(?:{tools})[(\[])
         | (?:{lead}(?={result}))?(?P<word>{words}){number}(?P<input>[ ]input{number})?
-          (?: (?P<cell>[*_]{{0,3}}[ ]{{0,20}}\|)
-            | (?P<loose>[\]】=—]|(?:\*\*|__)[ ]|</h[1-6]>|(?:[*_]{{0,3}}|\}})[ ]{{0,3}}(?=[\r\n])
-                      |[ ](?:[-–—=→]|[-=]>)[ ])
+          (?: (?P<loose>[\]】=—]|(?:\*\*|__)[ ]|</h[1-6]>|(?:[*_]{{0,3}}|\}})[ ]{{0,3}}(?=[\r\n])
+                      |[ ][-=]{{2,20}}(?=[\r\n])|[ ](?:[-–—=→]|[-=]>)[ ])
+            | (?P<cell>[*_]{{0,3}}[ ]{{0,20}}\|)
             | (?:[ ]?\([^()\n:：<]{{0,40}}\)|[ ](?:from|of)[ ][\w ]{{1,40}})?{colon} ) )
   | (?:,\s{{0,40}}|(?P<key_line>{newline})(?:```json\s{{1,2}})?[ \t]{{0,40}}(?:\{{\s{{0,40}})?)
       ["'](?P<key>{results})["'][ ]?:
-  | [ ](?:(?:[|→]|[-=]>)[ ]|[(\[])(?P<apart>{result})(?:{colon}|(?P<cell2>[ ]\|))
+  | (?:[ ](?:[|→]|[-=]>)[ ]|[ ][(\[]|[,;][ ]?)(?P<apart>{result})(?:{colon}|(?P<cell2>[ ]\|))
   | (?:[ \t]|\\n|(?<=[.!?。\d)]))\*{{0,3}}+(?P<inline>{own}){number}(?P<input2>[ ]input)?{colon}
   | (?P<tag_line>(?:\A|{newline})[ \t]{{0,40}})?
       <\|?(?P<closing>/)?(?P<tag>{tags})(?:[ ]\w{{1,20}}=[^<>\n:：]{{0,80}})?\|?>
@@ -78,10 +91,10 @@ def mark_pattern(
         results=_any_of(word for word, role in words.items() if role == "observation"),
         result=_any_of([labels["observation"]]),
         own=_any_of((*labels.values(), "input", "result", "output")),
-        conclusions=_any_of((labels["thought"], labels["final_answer"])),
+        concludes=rf"{_NEWLINE}{{1,2}}(?:{_any_of((labels['thought'], labels['final_answer']))})",
         tools=_any_of((*tool_names, "Finish")),
         named=_any_of((*tool_names, "tool")),
-        speakers=_any_of((*tool_names, "Calculator")),
+        speakers=_any_of((*tool_names, *vocabulary.SPEAKERS)),
         reporters=_any_of(vocabulary.REPORTERS),
         reports=_any_of(vocabulary.REPORTS),
     )

@@ -5,14 +5,19 @@ from dataclasses import dataclass, field
 
 from agentkit.agent.parsing.calls import Call
 from agentkit.agent.parsing.marks import Mark
+from agentkit.agent.parsing.patterns import HTML_TAGS
 from agentkit.agent.parsing.values import FENCE, leading_value
 
 _EMPHASIS = re.compile(r"[*_`]{1,3}$")
 _OPENER = re.compile(r'[\s*]*+("""|```|")')
 _CODE = re.compile(r"[=;]|\w\(|\b(?:import|SELECT) ")
-_HTML_CLOSERS = re.compile(r"(?:</(?:b|strong|i|em|p|li)>){1,2}")
+_HTML_CLOSERS = re.compile(rf"(?:</{HTML_TAGS}>){{1,2}}")
 _NUMBER = re.compile(r"(?<= )[\d.]+$")
 _CLOSERS = {"[": "]", "(": ")", "{": "}"}
+_LINE_CLOSERS = {"{": r"\\", "<!--": "-->"} | {
+    f"<{tag}>": f"</{tag}>" for tag in ("p", "li", "b", "strong")
+}
+"""What ends the line, by what stood before the label. The first is LaTeX's line break."""
 _TAIL_CHARS = 40
 
 
@@ -36,8 +41,9 @@ class Section:
     has_fence: bool = False
     has_colon: bool = False
     quoting: bool = False
-    """An answer that has gone on to show the format, so that all its labels are content.
-    Or an action that had no input where a result with no label might have begun."""
+    """An answer that has gone on to show the format, so that all its labels are content."""
+    lacks_input: bool = False
+    """An action that was read, and found unfinished, where a result might have begun."""
     call: Call | None = None
     """An action's."""
     input: "Section | None" = None
@@ -105,26 +111,25 @@ def strip_markup(mark: Mark, raw: str) -> tuple[str, int]:
 
 
 def _without_closers(mark: Mark, raw: str) -> tuple[int, str]:
-    """Takes off what closes the markup that the label opened. Also says how much of the start."""
+    """Takes off what closes the markup that the label opened, and says how much came off first."""
     before, _, after = mark.text.partition(mark.word)
     emphasis = _EMPHASIS.search(before)
     closer = emphasis[0] if emphasis else _CLOSERS.get(before[-1:], "")
-    line, newline, rest = raw.partition("\n")
-    length = len(line)
+    closer = "" if closer in after or closer == FENCE else closer
+    whole_line, newline, rest = raw.partition("\n")
+    line = whole_line
     if "<" in before and (tags := _HTML_CLOSERS.match(line)):
         line = line[tags.end() :]
-    if closer and closer not in after and closer != FENCE and line.lstrip().startswith(closer):
+    if closer and line.lstrip().startswith(closer):
         line, closer = line.lstrip().removeprefix(closer), ""
     if not after.endswith(":"):
         line = line.removeprefix(":")
     if "|" in before:
         line = line.lstrip(" |")
-    skipped = length - len(line)
+    skipped = len(whole_line) - len(line)
     if "|" in before and line.rstrip().endswith("|"):
         return skipped, line.rstrip().removesuffix("|")
-    endings = [closer] if closer not in after and closer != FENCE else []
-    endings += [f"</{tag}>" for tag in ("p", "li", "b", "strong") if f"<{tag}>" in before]
-    for ending in (r"\\", *endings) if "{" in before else endings:
-        if line.rstrip().endswith(ending) and ending:
+    for ending in (*(end for start, end in _LINE_CLOSERS.items() if start in before), closer):
+        if ending and line.rstrip().endswith(ending):
             line = line.rstrip().removesuffix(ending)
     return skipped, line + newline + rest

@@ -14,6 +14,7 @@ from agentkit.agent.records import Action, Invention
 from agentkit.presets.schema import Labels
 
 _ENDS_AN_ANSWER = ("question", "thought", "observation", "final_answer")
+_SHORTEST_STUB = 3
 _DOTS = re.compile(r"\n(?:\.\.\.|…|-{3,})\Z")
 
 
@@ -81,6 +82,10 @@ class _Reader:
         assert section.call
         if section.input:
             body, start = section.input.body()
+            # A model that has seen a leaked `Observ` in its scratchpad writes one before the label.
+            stub = spelling.find_leak(body, self.grammar)
+            if stub and len(body[slice(*stub.span)].strip()) >= _SHORTEST_STUB:
+                body = body[: stub.span[0]].rstrip()
             value, length, kinds = read_input(body)
             start = start if body else section.input.mark.end
         else:

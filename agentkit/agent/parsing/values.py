@@ -65,6 +65,8 @@ def read_input(text: str) -> tuple[str, int, list[str]]:
     kinds = []
     if "\n" in text:
         text = text[: _self_contained_length(text)]
+    if "<s>" not in text:  # Alone, this is Mistral's end of turn and not HTML.
+        text = text.removesuffix("</s>") or text
     text = _PAUSE.sub("", text).rstrip() or text
     if text.count(FENCE) % 2:
         text = text[: text.rfind(FENCE)].rstrip()

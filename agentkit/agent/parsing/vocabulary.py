@@ -44,6 +44,9 @@ TRANSLATIONS: dict[str, tuple[str, ...]] = {
         *("Observación", "Beobachtung", "Observação", "Osservazione", "Наблюдение"),
         *("Resultado", "Résultat", "Ergebnis", "观察", "观察结果", "结果", "観察", "結果", "관찰"),
         "观测",
+        "观察到",
+        "工具返回",
+        "Observatie",
     ),
     "final_answer": (
         *("Respuesta final", "Réponse finale", "Endgültige Antwort", "Finale Antwort"),
@@ -60,16 +63,16 @@ TOKENS: dict[str, tuple[str, ...]] = {
     "observation": (
         *("✿RESULT✿", "[TOOL_RESULTS]", "<|im_start|>tool", "<|START_TOOL_RESULT|>"),
         *("<|start_header_id|>ipython<|end_header_id|>", "<start_function_response>"),
-        "<｜tool▁output▁begin｜>",
+        *("<｜tool▁output▁begin｜>", "to=assistant<|channel|>commentary<|message|>"),
     ),
     "final_answer": ("✿RETURN✿",),
     "reasoning": (
         *("[THINK]", "◁think▷", "<seed:think>"),
-        *("<|begin_of_thought|>", "<|START_THINKING|>"),
+        *("<|begin_of_thought|>", "<|START_THINKING|>", "<|channel|>analysis<|message|>"),
     ),
     "reasoning_end": (
         *("[/THINK]", "◁/think▷", "</seed:think>"),
-        *("<|end_of_thought|>", "<|END_THINKING|>"),
+        *("<|end_of_thought|>", "<|END_THINKING|>", "<|channel|>final<|message|>"),
     ),
     "aside": (
         *("<|im_end|>", "<|eot_id|>", "<|eom_id|>", "<|endoftext|>", "<|end|>", "<|call|>"),
@@ -83,9 +86,11 @@ TOKENS: dict[str, tuple[str, ...]] = {
 REPORTERS = ("calculator", "calculation", "search", "query", "function", "api", "code", "wikipedia")
 REPORTS = (
     *("returns", "returned", "gives", "gave", "outputs", "yields", "says", "shows"),
-    *("responds", "responded", "reports", "found", "would return", "will return"),
+    *("responds", "responded", "reports", "found", "equals", "would return", "will return"),
 )
 """With no label, a result reads "The calculator returns 42"."""
+SPEAKERS = ("calculator", "system", "environment", "user")
+"""Or it is a line of dialogue, spoken by one of these or by a tool."""
 
 NO_TOOL = frozenset(
     {"none", "n/a", "na", "null", "nil", "nothing", "no", "-", "—", "not applicable", "not needed"}
