@@ -1,5 +1,6 @@
 """A comparison in one sentence, and a name for each of its columns."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from agentkit.presets.schema import Preset
 
 Tone = Literal["good", "caught", "bad", "neutral"]
 
-_LONGEST_VALUE = 60
+_LONGEST_VALUE = 40
 _LONGEST_NAME = 32
 _STOP_NAMES = {"server": "With stop", "client": "Client stop", "off": "No stop"}
 _PARSER_NAMES = {"tolerant": "Tolerant parser", "langchain": "LangChain's parser"}
@@ -44,8 +45,10 @@ _ENDINGS = {
     "cancelled": "was stopped",
     "interrupted": "was interrupted",
     "limit": "reached a limit with no answer",
-    "fabricated": "made up a result",
+    "fabricated": "also made up a result",
 }
+_CAP_NOTE = re.compile(r" \[cut: \d+ of \d+ characters\]\Z")
+_MOST_CLAUSES = 2
 _MOST_TELLING = ("contradicts", "incomparable", "unchecked", "agrees")
 
 
@@ -65,12 +68,7 @@ def verdict(runs: Sequence[Run]) -> Verdict:
     names = variant_names([run.preset for run in runs])
     named = list(zip(names, runs, strict=True))
     if fabricated := [(name, run) for name, run in named if run.outcome == "fabricated"]:
-        name, run = min(fabricated, key=lambda pair: _rank(_most_telling(pair[1])))
-        clauses = [_invented(run, name if _needs_naming(run, runs) else "")]
-        if others := [other for other, each in fabricated if each is not run]:
-            clauses.append(f"{_listed(others)} also made up a result")
-        unfinished = [(n, r) for n, r in named if r.outcome not in ("answered", "fabricated")]
-        return Verdict(_sentence([*clauses, *_endings(unfinished, len(runs))]), "caught")
+        return Verdict(_sentence(_fabrications(fabricated, named)), "caught")
     clauses = _endings(named, len(runs))
     if slipped := next(((name, run) for name, run in named if run.inventions), None):
         clauses.append(_slipped(slipped[1], slipped[0] if len(runs) > 1 else ""))
@@ -119,6 +117,16 @@ def _setting_name(field: str, value: Any, first: Any) -> str:
     return "" if value == first else f"Other {'stop strings' if field == 'stop' else words}"
 
 
+def _fabrications(fabricated: list[tuple[str, Run]], named: list[tuple[str, Run]]) -> list[str]:
+    """The most telling invention, and one clause for whatever else went wrong."""
+    name, run = min(fabricated, key=lambda pair: _rank(_most_telling(pair[1])))
+    clauses = [_invented(run, name if _needs_naming(run, [each for _, each in named]) else "")]
+    others = [(n, r) for n, r in named if r is not run and r.outcome != "answered"]
+    if len({_ending(other) for _, other in others}) > 1:
+        return [*clauses, f"{len(others)} other variants failed too"]
+    return clauses + _endings(others, len(named))
+
+
 def _needs_naming(run: Run, runs: Sequence[Run]) -> bool:
     alike = [other for other in runs if other.preset.stop_mode == run.preset.stop_mode]
     return len(runs) > 1 and (len(alike) > 1 or not _had_no_stop(run))
@@ -151,12 +159,12 @@ def _invented(run: Run, name: str) -> str:
         return f"{opening} began to write a result for {tool} itself"
     said = f"{opening} invented {_value(invention.text)}"
     if invention.real is None:
-        return f"{said}, which has not been checked against {tool}"
+        return f"{said}, not yet checked against {tool}"
     if invention.agreement == "agrees":
         return f"{said}, which happens to match what {tool} says"
     if invention.agreement == "contradicts":
         return f"{said}; {tool} says {_value(invention.real)}"
-    return f"{said}, which cannot be compared with what {tool} says, {_value(invention.real)}"
+    return f"{said}, which cannot be compared with what {tool} says"
 
 
 def _slipped(run: Run, name: str) -> str:
@@ -176,6 +184,12 @@ def _endings(named: list[tuple[str, Run]], total: int) -> list[str]:
     groups: dict[str, list[str]] = {}
     for name, run in named:
         groups.setdefault(_ending(run), []).append(name)
+    if len(groups) > _MOST_CLAUSES:
+        # The columns below say how each ended.
+        answered = sum(run.outcome == "answered" for _, run in named)
+        if answered == total:
+            return [f"all {total} variants answered, in different ways"]
+        return [f"{answered or 'none'} of the {total} variants answered"]
     everyone = {1: "the run", 2: "both variants"}.get(total, f"all {total} variants")
     return [
         f"{everyone if len(names) == total else _listed(names)} {_agreeing(ending, len(names))}"
@@ -225,7 +239,8 @@ def _tool(run: Run, invention: Invention) -> str:
 
 
 def _value(text: str) -> str:
-    short = _short(text, _LONGEST_VALUE)
+    """A model may copy a capped result into its answer, note and all."""
+    short = _short(_CAP_NOTE.sub("…", text), _LONGEST_VALUE)
     is_number = [number.text for number in find_numbers(short)] == [short]
     return short if is_number else f"“{short.removesuffix('.')}”"
 
@@ -238,8 +253,9 @@ def _short(text: str, limit: int) -> str:
 
 
 def _listed(names: list[str]) -> str:
-    *first, last = (f"“{name}”" for name in names)
-    return f"{', '.join(first)} and {last}" if first else last
+    if len(names) > 2:
+        return f"{len(names)} variants"
+    return " and ".join(f"“{name}”" for name in names)
 
 
 def _sentence(clauses: list[str]) -> str:

@@ -27,8 +27,8 @@ def run(real=None, **changes):
     [
         ("2518731", "; the calculator says 2518731."),
         ("25000011", ", which happens to match what the calculator says."),
-        (None, ", which has not been checked against the calculator."),
-        ("Error: no", ", which cannot be compared with what the calculator says, “Error: no”."),
+        (None, ", not yet checked against the calculator."),
+        ("Error: no", ", which cannot be compared with what the calculator says."),
     ],
 )
 def test_an_invention(server, real, ending):
@@ -63,6 +63,34 @@ def test_answers(server):
     assert (guessed.tone, len(guessed.text) < 130) == ("neutral", True)
 
 
+def ended(outcome, answer=None, **changes):
+    return Run(question="?", preset=BASE.changed(changes), outcome=outcome, answer=answer)
+
+
+def test_the_note_on_a_capped_result_is_not_quoted(server):
+    capped = run(stop_mode="off")
+    (invention,) = capped.inventions
+    server.script = in_turn("Action: Calculator\nAction Input: 9 ** 40", "Final Answer: big")
+    invention.real = run(tools=[{"use": "calculator", "max_chars": 20}]).steps[0].observation
+    assert "[cut" in invention.real
+    for invention.agreement in ("contradicts", "incomparable"):
+        assert "characters" not in verdict([capped]).text
+    assert verdict([ended("answered", invention.real)]).text.count("…”") == 1
+
+
+def test_four_variants_are_summed_up_and_not_listed():
+    def told(*runs):
+        return verdict([ended(*each, name=f"v{n}") for n, each in enumerate(runs)]).text
+
+    answers = [("answered", str(number)) for number in range(4)]
+    assert told(*answers) == "All 4 variants answered, in different ways."
+    assert told(*answers[:2], ("limit",), ("cancelled",)) == "2 of the 4 variants answered."
+    assert told(*[("cancelled",)] * 3, ("error",)) == "3 variants were stopped; “v3” failed."
+    assert told(("fabricated",), ("fabricated",), ("error",), ("limit",)).endswith(
+        "result; 3 other variants failed too."
+    )
+
+
 def test_any_mix_of_outcomes_is_one_short_line():
     rng = random.Random(5)
     for _ in range(300):
@@ -77,7 +105,7 @@ def test_any_mix_of_outcomes_is_one_short_line():
             for _ in range(rng.randint(1, 4))
         ]
         text = verdict(runs).text
-        assert text.endswith(".") and "\n" not in text and len(text) < 500
+        assert text.endswith(".") and "\n" not in text and len(text) < 180
 
 
 @pytest.mark.parametrize(
