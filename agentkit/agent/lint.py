@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from agentkit.agent.asking import OPENAI_MOST_STOPS
 from agentkit.models.calls import estimate_tokens
 from agentkit.presets import template
 from agentkit.presets.prompt import PARTS, used_placeholders
 from agentkit.presets.schema import Labels, Preset
 
-_MOST_STOPS = 4
 _NEARLY_FULL = 0.8
 
 
@@ -186,12 +186,12 @@ def _early_stops(preset: Preset) -> Iterator[Advice]:
 
 def _stop_count(preset: Preset) -> Iterator[Advice]:
     sent = {"server": (*preset.observation_stops, *preset.stop), "off": preset.stop, "client": ()}
-    if (count := len(set(sent[preset.stop_mode]))) > _MOST_STOPS:
+    if (count := len(set(sent[preset.stop_mode]))) > OPENAI_MOST_STOPS:
         yield Advice(
             "too-many-stops",
             "stop" if preset.stop else "observation_stop",
             f"The request would hold {count} stop strings, and OpenAI takes at most "
-            f"{_MOST_STOPS}. Remove some, or apply them on this side with the client stop.",
+            f"{OPENAI_MOST_STOPS}. Remove some, or apply them on this side with the client stop.",
             {"stop_mode": "client"} if preset.stop_mode == "server" else None,
         )
 

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from agentkit.errors import InputError
 from agentkit.presets import plain_yaml
-from agentkit.presets.schema import Labels, Preset, Sampling, ToolSpec
+from agentkit.presets.schema import MAX_SHORT_CHARS, Labels, Preset, Sampling, ToolSpec
 
 _NESTED: dict[str, type[BaseModel]] = {"tools": ToolSpec, "labels": Labels, "sampling": Sampling}
 _BREAKS_OUTSIDE_QUOTES = re.compile("[\x85\u2028\u2029]")
@@ -36,7 +36,7 @@ def load_file(path: str | Path) -> Preset:
             f"{path} holds {len(others) + 1} presets, and one was expected. "
             "Import it with `agentkit presets import`, then use them by name."
         )
-    return preset if preset.name else preset.changed({"name": Path(path).stem[:200]})
+    return preset if preset.name else preset.changed({"name": Path(path).stem[:MAX_SHORT_CHARS]})
 
 
 def loads(data: bytes | str, source: str = "The file") -> list[Preset]:

@@ -11,6 +11,11 @@ from agentkit.presets.validation import describe_errors
 
 FORMAT = 1
 MAX_TEXT_CHARS = 200_000
+MAX_SHORT_CHARS = 200
+MAX_TOOLS = 128
+MAX_STOPS = 16
+MAX_STEPS = 1000
+MAX_TOKENS = 1_000_000
 
 StopMode = Literal["server", "client", "off"]
 Dialect = Literal["mrkl", "react", "native"]
@@ -18,7 +23,7 @@ ParserName = Literal["tolerant", "langchain"]
 ReasoningEffort = Literal["none", "minimal", "low", "medium", "high", "xhigh"]
 
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS)]
-Short = Annotated[str, Field(min_length=1, max_length=200)]
+Short = Annotated[str, Field(min_length=1, max_length=MAX_SHORT_CHARS)]
 
 BUILT_IN_TOOLS: dict[str, tuple[str, str]] = {
     "calculator": ("Calculator", "Works out one arithmetic expression, such as 12 * (3 + 4)."),
@@ -83,7 +88,7 @@ class Sampling(Data):
     """None leaves a setting out of the request."""
 
     temperature: Annotated[float, Field(ge=0, le=2)] | None = 0
-    max_tokens: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
+    max_tokens: Annotated[int, Field(ge=1, le=MAX_TOKENS)] | None = None
     top_p: Annotated[float, Field(gt=0, le=1)] | None = None
     seed: int | None = None
     reasoning_effort: ReasoningEffort | None = None
@@ -91,7 +96,7 @@ class Sampling(Data):
 
 class Preset(Data):
     format: Literal[1] = 1
-    name: Annotated[str, Field(max_length=200)] = ""
+    name: Annotated[str, Field(max_length=MAX_SHORT_CHARS)] = ""
     about: Text = ""
     """One line on what it is for or what it teaches."""
 
@@ -99,14 +104,14 @@ class Preset(Data):
     format_instructions: Text = Field(default_factory=lambda: stock_text("format_instructions"))
     suffix: Text = Field(default_factory=lambda: stock_text("suffix"))
     tool_line: Text = "{name}: {description}"
-    tools: Annotated[tuple[ToolSpec, ...], Field(max_length=128)] = ()
+    tools: Annotated[tuple[ToolSpec, ...], Field(max_length=MAX_TOOLS)] = ()
 
     dialect: Dialect = "mrkl"
     labels: Labels = Labels()
     stop_mode: StopMode = "server"
-    observation_stop: Annotated[tuple[Short, ...], Field(max_length=16)] | None = None
+    observation_stop: Annotated[tuple[Short, ...], Field(max_length=MAX_STOPS)] | None = None
     """None: the dialect's own."""
-    stop: Annotated[tuple[Short, ...], Field(max_length=16)] = ()
+    stop: Annotated[tuple[Short, ...], Field(max_length=MAX_STOPS)] = ()
     """Further stop strings, which hold in every stop mode."""
     parser: ParserName = "tolerant"
     handle_parsing_errors: bool = False
@@ -119,7 +124,7 @@ class Preset(Data):
 
     model: Short = "embedded"
     sampling: Sampling = Sampling()
-    max_steps: Annotated[int, Field(ge=1, le=1000)] = 15
+    max_steps: Annotated[int, Field(ge=1, le=MAX_STEPS)] = 15
     max_seconds: Annotated[float, Field(gt=0, le=86_400)] = 600
 
     questions: Annotated[tuple[Text, ...], Field(max_length=1000)] = ()

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from agentkit.presets import template
-from agentkit.presets.schema import Labels
+from agentkit.presets.schema import MAX_TOOLS, Labels
 
 PARAGRAPH_BREAK = re.compile(r"(?:\r?\n){2,}")
 
 _NAME_LIST = re.compile(r"one of \[([^\[\]{}\n]{1,4000})\]")
 _BULLET = r"(?:[>*-] )?"
 _TOOL_LINE = re.compile(rf"{_BULLET}(\w[\w .-]{{0,60}}?)(?:: | - |\()")
-_MOST_TOOLS = 128
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ def find(text: str) -> WrittenTools | None:
     """None unless the tools that it finds give back exactly the text that they replace."""
     listed = _NAME_LIST.search(text)
     names = [name.strip() for name in listed[1].split(",")] if listed else _names_by_shape(text)
-    if not (0 < len(set(names)) == len(names) <= _MOST_TOOLS and all(names)):
+    if not (0 < len(set(names)) == len(names) <= MAX_TOOLS and all(names)):
         return None
     starts: list[re.Match[str]] = []
     for name in names:

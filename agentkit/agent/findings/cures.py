@@ -2,18 +2,16 @@
 
 from typing import Any
 
+from agentkit.agent.asking import OPENAI_MOST_STOPS
 from agentkit.agent.parsing.reading import Reading
 from agentkit.agent.records import Step
 from agentkit.models.calls import COMPLETION_TOKEN_LIMIT
-from agentkit.presets.schema import Preset
+from agentkit.presets.schema import MAX_SHORT_CHARS, MAX_STOPS, MAX_TOKENS, Preset
 
 _STOP_FAULTS = frozenset(
     {"stop-refused", "stop-ignored", "stop-included", "partial-stop-leak", "stop-inside-think"}
 )
 _NOT_THE_PARSERS = frozenset({"loop", "no-tool-answer", "imitated-format", "truncated"})
-_MAX_STOPS = 16
-_SERVER_STOPS = 4
-_MAX_TOKENS = 1_000_000
 _ROOMY_TOKENS = 1024
 
 
@@ -23,9 +21,9 @@ def change_for(kind: str, step: Step, reading: Reading, preset: Preset) -> dict[
         if limit is None and step.usage.output_tokens == COMPLETION_TOKEN_LIMIT:
             limit = COMPLETION_TOKEN_LIMIT
         # Otherwise, with no limit set, it was the server's own or the context that ran out.
-        if limit is None or limit >= _MAX_TOKENS or step.finish_reason != "length":
+        if limit is None or limit >= MAX_TOKENS or step.finish_reason != "length":
             return None
-        return {"sampling": {"max_tokens": min(max(4 * limit, _ROOMY_TOKENS), _MAX_TOKENS)}}
+        return {"sampling": {"max_tokens": min(max(4 * limit, _ROOMY_TOKENS), MAX_TOKENS)}}
     if preset.dialect == "native":
         return None
     if kind in _STOP_FAULTS and preset.stop_mode != "client" and (step.stop or step.stop_refused):
@@ -52,7 +50,12 @@ def was_misread(step: Step, reading: Reading, preset: Preset) -> bool:
 
 def _question_stop(step: Step, preset: Preset) -> dict[str, Any] | None:
     stop = f"\n{preset.labels.question}:"
-    room = len(preset.stop) < _MAX_STOPS and len(step.stop) != _SERVER_STOPS and len(stop) <= 200
-    if room and stop not in preset.stop and stop in step.completion:
+    room = len(preset.stop) < MAX_STOPS and len(step.stop) != OPENAI_MOST_STOPS
+    if (
+        room
+        and len(stop) <= MAX_SHORT_CHARS
+        and stop not in preset.stop
+        and stop in step.completion
+    ):
         return {"stop": [*preset.stop, stop]}
     return None

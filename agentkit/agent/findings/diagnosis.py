@@ -9,9 +9,8 @@ from agentkit.agent.parsing.langchain import shown
 from agentkit.agent.parsing.marks import grammar_for
 from agentkit.agent.parsing.reading import Reading
 from agentkit.agent.records import Finding, Step
-from agentkit.presets.schema import Preset
+from agentkit.presets.schema import MAX_STEPS, Preset
 
-_MAX_STEPS = 1000
 _LONGEST_CIRCLE = 8
 
 
@@ -54,8 +53,8 @@ def distinct(step: Step) -> list[Finding]:
 
 def step_limit(preset: Preset) -> Finding:
     found = finding("step-limit", preset.labels, number=preset.max_steps)
-    if preset.max_steps < _MAX_STEPS:
-        found.change = {"max_steps": min(max(2 * preset.max_steps, 5), _MAX_STEPS)}
+    if preset.max_steps < MAX_STEPS:
+        found.change = {"max_steps": min(max(2 * preset.max_steps, 5), MAX_STEPS)}
     return found
 
 
