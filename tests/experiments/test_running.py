@@ -311,7 +311,7 @@ def test_slips_in_a_program_are_input_errors(server, plan, sums):
             slip()
 
 
-def test_no_user_cancels_or_deletes_the_operators_experiment(server):
+def test_no_user_cancels_or_deletes_the_operators_experiment(server, sums):
     launched = experiments.start(Plan(variants=cross([preset()])), sums(1))
     launched.wait()
     for harm in (experiments.cancel, experiments.delete):
