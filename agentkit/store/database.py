@@ -10,6 +10,8 @@ import os
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -58,13 +60,11 @@ def writing(address: Address = None) -> Iterator[Connection]:
 
 def insert(connection: Connection, table: Table) -> Any:
     """An INSERT with `on_conflict_do_nothing` and `on_conflict_do_update`, on either database."""
-    if connection.dialect.name == "sqlite":
-        from sqlalchemy.dialects import sqlite
+    return _insert(connection.dialect.name, table)
 
-        return sqlite.insert(table)
-    from sqlalchemy.dialects import postgresql
 
-    return postgresql.insert(table)
+def _insert(dialect: str, table: Table) -> Any:
+    return import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
 
 
 def upsert(
@@ -78,10 +78,16 @@ def upsert(
     """Adds rows, or updates those with the same `key` (the primary key) except for `keep`."""
     if not rows:
         return
-    key = key or table.primary_key.columns.keys()
-    statement = insert(connection, table)
-    changes = {name: statement.excluded[name] for name in rows[0] if name not in (*key, *keep)}
-    connection.execute(statement.on_conflict_do_update(index_elements=key, set_=changes), rows)
+    key = tuple(key or table.primary_key.columns.keys())
+    changed = tuple(name for name in rows[0] if name not in (*key, *keep))
+    connection.execute(_upsert(connection.dialect.name, table, key, changed), rows)
+
+
+@cache
+def _upsert(dialect: str, table: Table, key: tuple[str, ...], changed: tuple[str, ...]) -> Any:
+    statement = _insert(dialect, table)
+    changes = {name: statement.excluded[name] for name in changed}
+    return statement.on_conflict_do_update(index_elements=key, set_=changes)
 
 
 @contextmanager
