@@ -32,7 +32,7 @@ def blocks(
     summary = verdict(runs) if ended else None
     result = [
         f'<div class="ak-verdict">{notice(summary.text, summary.tone)}</div>' if summary else "",
-        _grid("ak-outcomes", [_outcome(name, run) for name, run in named]),
+        _grid("ak-outcomes", [_outcome(name, run, look) for name, run in named]),
     ]
     for index in range(max(len(run.steps) for run in runs)):
         cards = [_card(name, run, index, look, (streamed or {}).get(run.id)) for name, run in named]
@@ -58,8 +58,9 @@ def _card(name: str, run: Run, index: int, look: Look, streamed: list[Token] | N
     return step_card(name, run, run.steps[index], look, streamed if last else None)
 
 
-def _outcome(name: str, run: Run) -> str:
-    badge = f'<span class="ak-badge ak-{run.outcome}">{words.OUTCOMES[run.outcome]}</span>'
+def _outcome(name: str, run: Run, look: Look) -> str:
+    state = "Paused" if look.paused and run.outcome == "running" else words.OUTCOMES[run.outcome]
+    badge = f'<span class="ak-badge ak-{run.outcome}">{state}</span>'
     if run.failure:
         body = f'<div class="ak-failure" role="alert">{escape(run.failure.message)}</div>'
     elif run.answer is not None:

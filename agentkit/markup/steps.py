@@ -24,6 +24,8 @@ class Look:
     """Buttons that the app answers. Without them, the exact bytes are in the page itself."""
     explained: bool = True
     """Also say what LangChain would do, which means importing it."""
+    paused: bool = False
+    """The runs that have not ended are waiting for the user."""
 
 
 def button(label: str, **request: object) -> str:

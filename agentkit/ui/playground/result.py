@@ -65,7 +65,7 @@ def _watch(comparison: Comparison, going: bool) -> None:
             panel.say(notice)
     if runs := comparison.runs:
         streamed = {v.run.id: v.streamed for v in comparison.variants if v.run}
-        show_runs(runs, "result", streamed, explained=comparison.finished)
+        show_runs(runs, "result", streamed, explained=comparison.finished, paused=comparison.paused)
 
 
 @cache

@@ -34,9 +34,10 @@ def show_runs(
     key: str,
     streamed: Mapping[str, list[Token] | None] | None = None,
     explained: bool = True,
+    paused: bool = False,
 ) -> None:
     """One to four runs. A cure or a rerun goes on in the Playground, from any page."""
-    look = Look(shows_whitespace(), interactive=True, explained=explained)
+    look = Look(shows_whitespace(), interactive=True, explained=explained, paused=paused)
     if streamed is None:  # Over live runs, the Playground has said it already.
         downloads.announce([run.preset for run in runs if any(f.change for f in run.findings)])
     trouble = st.empty()
