@@ -43,11 +43,11 @@ def ui(
     if not browser:
         flags.append("--server.headless=true")
 
-    from streamlit.web import cli
-
     from agentkit.ui import warming
 
     warming.while_the_browser_loads()
+    from streamlit.web import cli
+
     sys.argv = ["streamlit", "run", str(paths.app_folder() / "app.py"), *flags]
     cli.main(prog_name="streamlit")
 

@@ -1,22 +1,31 @@
 """Loading libraries while the user is busy with something else."""
 
+import gc
 import threading
 import time
 from functools import cache
 from importlib import import_module
 
-from streamlit import runtime
+_FIRST_PAINT = ("agentkit.ui.shell", "agentkit.ui.playground.page", "streamlit.emojis")
 
 
 def while_the_browser_loads() -> None:
     """The server is idle from when it listens until the browser has run Streamlit's scripts."""
 
+    # What imports create stays for good, so collecting garbage among it is time lost.
+    gc.disable()
+    from streamlit import runtime
+
     def load() -> None:
         while not runtime.exists():
             time.sleep(0.02)
         time.sleep(0.1)
-        for module in ("agentkit.ui.playground.page", "agentkit.ui.shell"):
-            import_module(module)
+        try:
+            for module in _FIRST_PAINT:
+                import_module(module)
+        finally:
+            gc.freeze()
+            gc.enable()
 
     threading.Thread(target=load, name="warming", daemon=True).start()
 
