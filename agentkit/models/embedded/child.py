@@ -14,7 +14,7 @@ CONTEXT_TOKENS = 8192
 SLOTS = 4
 
 
-def start_server(model: str, alias: str, api_key: str, threads: int) -> Any:
+def parameters(model: str, alias: str, api_key: str, threads: int) -> Any:
     # OpenMP's threads spin 300,000 times as they wait, which starves the one they wait for
     # whenever the browser or the app needs a core. It reads this when it is loaded.
     os.environ.setdefault("GOMP_SPINCOUNT", "1000")
@@ -34,6 +34,12 @@ def start_server(model: str, alias: str, api_key: str, threads: int) -> Any:
     params.kv_unified = True  # Otherwise each slot gets a quarter of the context.
     params.cache_ram_mib = 1024  # The default lets old prompts take 8 GB.
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
+    return params
+
+
+def start_server(params: Any) -> Any:
+    import xllamacpp
+
     return xllamacpp.Server(params)
 
 
@@ -49,7 +55,7 @@ def main() -> None:
     threading.Thread(target=exit_at_end_of_input, daemon=True).start()
     answer = os.dup(1)
     os.dup2(2, 1)  # Whatever llama.cpp prints goes to the log, not into the answer.
-    server = start_server(**settings)
+    server = start_server(parameters(**settings))
     os.write(answer, f"{server.listening_address}\n".encode())
     # A fork of the parent keeps the pipe open after the parent has gone.
     while os.getppid() == parent:
