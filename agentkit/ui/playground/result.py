@@ -19,7 +19,7 @@ from agentkit.ui.trace.view import show_runs, shows_whitespace
 _TICK = 0.04
 _SLOWEST_TICK = 2.0
 """A timer that runs anyway, in case a pulse is lost with the connection."""
-_LOCAL_TICK = 0.3
+_LOCAL_TICK = 0.45
 """Redrawing takes processor time from the embedded model."""
 
 
