@@ -1,5 +1,6 @@
 """Prints a Markdown table. Name groups to run only those."""
 
+import os
 import sys
 
 from benchmarks.speed import embedded, engine, pages
@@ -16,6 +17,9 @@ GROUPS = [
     pages.long_lists,
     engine.memory,
 ]
+
+# Some containers set this. Our modules would be compiled at every start, and the baselines' not.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 names = [group.__name__ for group in GROUPS]
 if unknown := set(sys.argv[1:]) - set(names):

@@ -28,13 +28,14 @@ class Row:
 
     def __str__(self) -> str:
         ratio = self.ours / self.baseline
+        target = "none | "
         if self.at_most is not None:
-            target, met = f"≤ {self.at_most:g}", ratio <= self.at_most
-        else:
-            target, met = f"≥ {self.at_least:g}", ratio >= (self.at_least or 0)
+            target = f"≤ {self.at_most:g} | {'yes' if ratio <= self.at_most else 'NO'}"
+        elif self.at_least is not None:
+            target = f"≥ {self.at_least:g} | {'yes' if ratio >= self.at_least else 'NO'}"
         return (
             f"| {self.what} | {self.ours:.3g} {self.unit} | {self.baseline:.3g} {self.unit}, "
-            f"{self.against} | {ratio:.2f} | {target} | {'yes' if met else 'NO'} |"
+            f"{self.against} | {ratio:.2f} | {target} |"
         )
 
 

@@ -29,7 +29,11 @@ def rate(step: Step) -> float:
 
 def generation() -> Iterator[Row]:
     embedded.prepare()
-    with empty_home():
+    with empty_home(), App() as app, chromium() as browser:
+        page = new_page(browser)
+        open_playground(page, app, "embedded")
+        page.get_by_text("One run").click()
+        page.get_by_role("textbox", name="Question").fill(QUESTION)
         first, second = agentkit.run("calculator", QUESTION).steps[:2]
         endpoint = embedded.endpoint()
 
@@ -46,29 +50,18 @@ def generation() -> Iterator[Row]:
         def by_library() -> float:
             return rate(agentkit.run("calculator", QUESTION, max_steps=1).steps[0])
 
-        direct, library = in_turns(5, directly, by_library)
+        def by_page() -> float:
+            press_run(page)
+            wait_for(page, ".ak-running")
+            # Watching closely would itself take time from the model.
+            page.wait_for_function("document.querySelector('.ak-verdict')", polling=1000)
+            page.wait_for_timeout(1000)
+            return rate(runs.get(runs.search().items[0].id).steps[0])
+
+        direct, library, paged = in_turns(9, directly, by_library, by_page)
         embedded.stop()
-        by_page = _by_page()
-    for how, ours in (("library", library), ("page", by_page)):
+    for how, ours in (("library", library), ("page", paged)):
         what = f"The embedded model through the {how}"
         yield Row(what, ours, direct, "tokens/s", "its server", at_least=0.9)
     cached, shared = timings(second.response)["cache_n"], first.usage.input_tokens
     yield Row("Cached prefix at step 2", cached, shared, "tokens", "step 1's prompt", at_least=1)
-
-
-def _by_page() -> float:
-    with App() as app, chromium() as browser:
-        page = new_page(browser)
-        open_playground(page, app, "embedded")
-        page.get_by_text("One run").click()
-        page.get_by_role("textbox", name="Question").fill(QUESTION)
-        page.wait_for_timeout(1000)
-
-        def once() -> float:
-            press_run(page)
-            page.wait_for_selector(".ak-running")
-            wait_for(page, ".ak-verdict")
-            page.wait_for_timeout(2000)
-            return rate(runs.get(runs.search().items[0].id).steps[0])
-
-        return in_turns(3, once)[0]

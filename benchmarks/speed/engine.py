@@ -4,7 +4,7 @@ import os
 import random
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -65,17 +65,16 @@ def executor(count: int, concurrency: int) -> float:
         return timed(lambda: list(pool.map(one, sums(count))))
 
 
+def each_further_run(run: Callable[[int, int], float], concurrency: int) -> float:
+    """In milliseconds, and without the cost of starting."""
+    return run(1100, concurrency) - run(100, concurrency)
+
+
 def one_more_run() -> Iterator[Row]:
     with empty_home(), serving("instant"):
         for concurrency in (1, 4):
             ours, theirs = in_turns(
-                3,
-                *(
-                    partial(
-                        lambda run, n: (run(600, n) - run(100, n)) / 500 * 1000, run, concurrency
-                    )
-                    for run in (experiment, executor)
-                ),
+                5, *(partial(each_further_run, run, concurrency) for run in (experiment, executor))
             )
             what = f"One more run in an experiment, {concurrency} at a time"
             yield Row(what, ours, theirs, "ms", "`AgentExecutor`", at_most=0.5)

@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import Page, expect
@@ -48,7 +49,8 @@ def launch() -> Iterator[Row]:
         (folder / "empty.py").write_text("import streamlit as st\nst.text('Empty')\n")
 
         local = ["--server.address=localhost", "--browser.gatherUsageStats=false"]
-        bare = [sys.executable, "-m", "streamlit", "run", str(folder / "empty.py"), *local]
+        bare = [sys.executable, "-m", "streamlit", "run", *local]
+        widgets = Path(__file__).with_name("widgets_alone.py")
 
         def seconds(command: list[str], *ready: str) -> float:
             page = new_page(browser)
@@ -62,12 +64,14 @@ def launch() -> Iterator[Row]:
             return taken
 
         usable = ("textarea", '[data-testid="stBaseButton-primary"]', ".ak-preview", ".ak-verdict")
-        ours, empty = in_turns(
-            5,
+        ours, empty, alone = in_turns(
+            9,
             partial(seconds, [*AGENTKIT, "ui"], *usable),
-            partial(seconds, bare, '[data-testid="stText"]'),
+            partial(seconds, [*bare, str(folder / "empty.py")], '[data-testid="stText"]'),
+            partial(seconds, [*bare, str(widgets)], *usable),
         )
     yield Row("Launch to a usable Playground", ours, empty, "s", "an empty page", at_most=1.5)
+    yield Row("Launch of its widgets, with none of our code", alone, empty, "s", "an empty page")
 
 
 def editing() -> Iterator[Row]:
