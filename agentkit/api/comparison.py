@@ -42,7 +42,7 @@ class ConsentError(InputError):
     def __init__(self, tools: Sequence[str]) -> None:
         super().__init__(
             f"{', '.join(tools)} may have side effects, and every variant would call it. "
-            "Allow side effects, mark the tool read-only, or run one variant."
+            "Allow that (--allow-side-effects), mark the tool read-only, or run one variant."
         )
 
 
