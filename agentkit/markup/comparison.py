@@ -68,7 +68,9 @@ def _outcome(name: str, run: Run, look: Look) -> str:
     else:
         body = "" if run.outcome == "running" else '<div class="ak-dim">No answer</div>'
     steps = f"{len(run.steps)} step{'' if len(run.steps) == 1 else 's'}"
-    facts = [run.preset.model, steps, words.tokens(run.usage)]
+    facts = [run.preset.model, steps]
+    if run.usage.input_tokens or run.usage.output_tokens:
+        facts.append(words.tokens(run.usage))
     if run.outcome != "running":
         facts.append(words.seconds(run.seconds))
     totals = " · ".join(f"<span>{escape(fact)}</span>" for fact in facts)

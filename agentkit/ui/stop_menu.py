@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from agentkit.presets.schema import StopMode
+from agentkit.ui import panel
 
 STOP_MODES: dict[StopMode, str] = {"server": "With stop", "client": "Client stop", "off": "No stop"}
 HELP = (
@@ -19,3 +20,10 @@ def stop_menu(chosen: StopMode, key: str, **options: Any) -> StopMode:
         "Stop mode", modes, modes.index(chosen), STOP_MODES.__getitem__, key, HELP, **options
     )
     return picked
+
+
+def show_production_cure() -> None:
+    panel.html(
+        '<span class="ak-dim">The client stop in your own LangChain agent:</span> '
+        "<code>llm = agentkit.with_client_stop(llm)</code>"
+    )

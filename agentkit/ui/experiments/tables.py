@@ -41,7 +41,7 @@ def grid(names: Sequence[str], rows: Sequence[GridRow], opened: str | None) -> s
     """A click on a cell asks for `{"run": ID}`."""
     lines = (
         [
-            f"{_dim(str(row.index + 1))} {_short(row.content.question, 300)}",
+            f"{_dim(f'{row.index + 1}.')} {_short(row.content.question, 300)}",
             _expected(row.content.expected),
             *(_cell(cells, opened) for cells in row.cells),
         ]

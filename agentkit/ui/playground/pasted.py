@@ -8,6 +8,7 @@ from agentkit.markup.steps import diagnosis
 from agentkit.ui import downloads, panel
 from agentkit.ui.draft import Draft
 from agentkit.ui.playground import readiness, variants
+from agentkit.ui.stop_menu import show_production_cure
 
 
 @st.dialog("Paste from your logs", width="medium")
@@ -21,6 +22,8 @@ def dialog(draft: Draft) -> None:
             tools = list(filter(None, map(str.strip, names.split(","))))
             explanation = explain(completion, tools, preset.labels, preset.dialect)
             panel.html(diagnosis(completion, explanation))
+            if explanation.inventions:
+                show_production_cure()
     with prompt_tab, panel.reported():
         prompt = st.text_area("What the model read", height=260)
         st.caption("It is sent as it is, with the Playground's model, stop settings and tools.")

@@ -14,6 +14,7 @@ from agentkit.ui import downloads, panel, session
 from agentkit.ui.draft import Draft
 from agentkit.ui.playground import variants
 from agentkit.ui.playground.fields import change
+from agentkit.ui.stop_menu import show_production_cure
 from agentkit.ui.trace import live
 
 
@@ -73,7 +74,7 @@ def _hints(draft: Draft, presets: list[Preset]) -> None:
     if draft.compare == "stop" and draft.fields["dialect"] == "native":
         panel.caption("The native dialect has no Observation stop to compare, so it runs once.")
     elif any(preset.stop_mode == "client" for preset in presets):
-        st.caption("The client stop in your own agent: `llm = agentkit.with_client_stop(llm)`")
+        show_production_cure()
 
 
 def _risky_tools(presets: list[Preset]) -> bool:

@@ -41,10 +41,13 @@ def _is_going(comparison: Comparison) -> bool:
     return not (comparison.finished or comparison.paused)
 
 
+def _is_local(comparison: Comparison) -> bool:
+    return any(variant.preset.model == EMBEDDED for variant in comparison.variants)
+
+
 def _tick(comparison: Comparison) -> float:
     """Every look costs, even with no news, so they thin out as a silence goes on."""
-    local = any(variant.preset.model == EMBEDDED for variant in comparison.variants)
-    return max(_LOCAL_TICK if local else _TICK, comparison.quiet_seconds / 10)
+    return max(_LOCAL_TICK if _is_local(comparison) else _TICK, comparison.quiet_seconds / 10)
 
 
 def _next_calls(comparison: Comparison) -> str:
@@ -61,6 +64,8 @@ def _watch(comparison: Comparison, going: bool) -> None:
     with st.container(gap="xsmall"):
         if now := comparison.download:
             downloads.progress(now)
+        elif going and _is_local(comparison) and not comparison.runs:
+            panel.caption("Loading the model…")
         for notice in dict.fromkeys(n for variant in comparison.variants for n in variant.notices):
             panel.say(notice)
     if runs := comparison.runs:

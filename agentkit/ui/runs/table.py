@@ -10,6 +10,7 @@ from agentkit.markup import run_facts, words
 from agentkit.markup.steps import button
 from agentkit.markup.text import escape
 from agentkit.store.runs import RunSummary
+from agentkit.ui.stop_menu import STOP_MODES
 
 _CHARS = 200
 _HEADS = ("Question", "Outcome", "Preset and model", "Started", "Tokens", "Time", "Cost")
@@ -42,7 +43,7 @@ def _row(run: RunSummary, selected: bool, zone: tzinfo | None) -> str:
         tick,
         question + _under(" · ".join(filter(None, remarks))),
         f'<div class="ak-head">{badge}</div>' + _under(", ".join(map(title, run.findings[:5]))),
-        escape(run.preset or "Unnamed") + _under(f"Stop: {run.stop_mode} · {run.model}"),
+        escape(run.preset or "Unnamed") + _under(f"{STOP_MODES[run.stop_mode]} · {run.model}"),
         run_facts.moment(run.started_at, zone) + _under(run.author or ""),
         run_facts.short_tokens(run.usage) + _under("estimated" * run.usage.estimated),
         words.seconds(run.seconds) + _under(f"{run.steps} step{'' if run.steps == 1 else 's'}"),
