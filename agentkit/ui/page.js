@@ -6,7 +6,7 @@
 
   let pause;
   document.addEventListener("input", ({ target }) => {
-    if (!target.matches(".st-key-editor textarea, .st-key-question textarea")) return;
+    if (!target.matches(":is(.st-key-editor, .st-key-question, .st-key-exact_edit) textarea")) return;
     clearTimeout(pause);
     // Streamlit applies a text area only on blur or on this shortcut.
     const apply = { key: "Enter", keyCode: 13, ctrlKey: true, bubbles: true };

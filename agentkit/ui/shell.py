@@ -7,10 +7,9 @@ import streamlit as st
 
 from agentkit.api.environment import load_environment
 from agentkit.markup.text import stylesheet
-from agentkit.ui import access, panel, session, sign_in, warming
+from agentkit.ui import access, lasting_dialog, panel, session, sign_in, warming
 from agentkit.ui.navigation import PAGES, go_to
 from agentkit.ui.presets import addresses
-from agentkit.ui.trace import dialogs
 
 _navigating: ContextVar[bool] = ContextVar("navigating", default=False)
 
@@ -66,5 +65,5 @@ def page(draw: Callable[[], None]) -> None:
     with panel.reported():
         access.admit()
         draw()
-        dialogs.draw_open()
+        lasting_dialog.draw_open()
     warming.while_the_user_reads()

@@ -1,6 +1,7 @@
 """The Playground in Chromium, against the scripted server."""
 
 import json
+import threading
 
 import pytest
 from playwright.sync_api import expect
@@ -144,6 +145,23 @@ def test_a_run_streams_survives_other_pages_and_really_stops(playground, server,
     run(page)
     expect(page.locator(".ak-arriving .ak-text").first).to_have_text(" I was about to")
     assert app.press_ctrl_c() == 0
+
+
+def test_a_dialog_keeps_its_text_when_the_run_behind_it_ends(playground, server):
+    page = playground
+    typed = threading.Event()
+    server.script = lambda prompt: typed.wait(60) and calculator_agent(prompt)
+    run(page)
+    press(page, "Save")
+    note = page.get_by_role("dialog").get_by_role("textbox", name="Note")
+    note.fill("Half a thought")
+    typed.set()
+    expect(outcomes(page)).to_have_text(["Answered", "Fabricated"])
+    settle(page)
+    expect(note).to_have_value("Half a thought")
+    page.keyboard.press("Escape")
+    settle(page)
+    expect(page.get_by_role("dialog")).to_have_count(0)
 
 
 def test_a_failure_is_one_message_and_foreign_text_stays_text(playground, server):

@@ -64,14 +64,18 @@ def _more(draft: Draft, fields: Fields) -> None:
         draft.question = st.session_state[fields.key("sample")] or draft.question
         draft.refresh_widgets()
 
-    with st.popover("More", type="tertiary"):
+    def close_menu() -> None:
+        # Left open, it would float over the dialog and keep the keyboard.
+        st.session_state.more = False
+
+    with st.popover("More", type="tertiary", key="more", on_change="rerun"):
         if samples := draft.fields["questions"]:
             key = fields.key("sample")
             st.selectbox(
                 "Sample questions", samples, None, key=key, on_change=use_sample, width=380
             )
         st.toggle("Pause before each tool", key="step_by_step", persist_state="session")
-        if st.button("Paste from your logs", icon=":material/content_paste:"):
+        if st.button("Paste from your logs", icon=":material/content_paste:", on_click=close_menu):
             pasted.dialog(draft)
 
 

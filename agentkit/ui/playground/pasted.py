@@ -5,18 +5,23 @@ import streamlit as st
 from agentkit.agent.findings.explain import explain
 from agentkit.agent.forks import Fork
 from agentkit.markup.steps import diagnosis
-from agentkit.ui import downloads, panel
+from agentkit.ui import downloads, lasting_dialog, panel
 from agentkit.ui.draft import Draft
 from agentkit.ui.playground import readiness, variants
 from agentkit.ui.stop_menu import show_production_cure
 
 
-@st.dialog("Paste from your logs", width="medium")
 def dialog(draft: Draft) -> None:
+    lasting_dialog.show("Paste from your logs", lambda: _draw(draft))
+
+
+def _draw(draft: Draft) -> None:
     completion_tab, prompt_tab = st.container(key="exact_edit").tabs(["Completion", "Prompt"])
     with completion_tab, panel.reported():
         completion = st.text_area("What the model wrote", height=180)
-        names = st.text_input("The agent's tools, separated by commas", placeholder="Optional")
+        names = st.text_input(
+            "The agent's tools, separated by commas", placeholder="Optional", live=True
+        )
         if st.button("Diagnose", type="primary"):
             preset = draft.preset()
             tools = list(filter(None, map(str.strip, names.split(","))))
@@ -30,4 +35,5 @@ def dialog(draft: Draft) -> None:
         downloads.announce(variants.presets(draft))
         if st.button("Send it again", type="primary"):
             readiness.start(draft, fork=Fork(part="prompt", text=prompt))
+            lasting_dialog.close()
             st.rerun()

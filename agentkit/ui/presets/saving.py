@@ -6,7 +6,7 @@ from agentkit.errors import InputError
 from agentkit.presets.schema import Preset
 from agentkit.store import folders, names, versions
 from agentkit.store.versions import ConflictError, Version
-from agentkit.ui import access, clock, panel
+from agentkit.ui import access, clock, lasting_dialog, panel
 from agentkit.ui import draft as drafts
 from agentkit.ui.draft import Draft
 from agentkit.ui.presets import markup
@@ -14,17 +14,16 @@ from agentkit.ui.presets import markup
 
 def open_dialog(draft: Draft) -> None:
     forget_conflict()
-    _dialog(draft)
+    lasting_dialog.show("Save to the library", lambda: _save_draft(draft))
 
 
-@st.dialog("Save to the library", width="medium")
-def _dialog(draft: Draft) -> None:
+def _save_draft(draft: Draft) -> None:
     st.html(markup.style())
-    with panel.reported():
-        if saved := form(draft.preset(), draft):
-            drafts.mark_saved(saved.preset, saved.number)
-            announce(saved)
-            st.rerun()
+    if saved := form(draft.preset(), draft):
+        drafts.mark_saved(saved.preset, saved.number)
+        announce(saved)
+        lasting_dialog.close()
+        st.rerun()
 
 
 def announce(saved: Version) -> None:
@@ -94,6 +93,7 @@ def _choose(conflict: ConflictError, origin: Draft | None, note: str) -> Version
             chosen = mine
         if origin and st.button("Open theirs", help="Yours stays in the preset menu, unsaved."):
             drafts.open_preset(theirs.preset, theirs.reference, theirs.number)
+            lasting_dialog.close()
             st.rerun()
     if chosen is None:
         return None

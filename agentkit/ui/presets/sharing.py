@@ -9,17 +9,19 @@ from agentkit.presets import files, links
 from agentkit.presets.schema import Preset
 from agentkit.store import catalogue, paging, versions
 from agentkit.store.versions import Version
-from agentkit.ui import access, panel
+from agentkit.ui import access, lasting_dialog, panel
 from agentkit.ui.draft import Draft
 from agentkit.ui.presets import addresses
 
 
-@st.dialog("Share", width="medium")
 def open_for_draft(draft: Draft) -> None:
-    with panel.reported():
-        preset = draft.preset()
-        began = versions.get(draft.opened["name"], draft.base) if draft.base else None
-        _ways(preset, began if began and began.preset == preset else None)
+    lasting_dialog.show("Share", lambda: _share_draft(draft))
+
+
+def _share_draft(draft: Draft) -> None:
+    preset = draft.preset()
+    began = versions.get(draft.opened["name"], draft.base) if draft.base else None
+    _ways(preset, began if began and began.preset == preset else None)
 
 
 @st.dialog("Share", width="medium")

@@ -5,7 +5,7 @@ import streamlit as st
 from agentkit.agent.forks import Fork
 from agentkit.agent.records import Editable, Run, Step
 from agentkit.markup.steps import Look, exact_bytes
-from agentkit.ui import downloads, panel
+from agentkit.ui import downloads, lasting_dialog, panel
 from agentkit.ui.model_menu import model_menu
 from agentkit.ui.navigation import go_to
 from agentkit.ui.stop_menu import stop_menu
@@ -13,21 +13,8 @@ from agentkit.ui.trace import live
 
 
 def ask_for(which: str, run: Run, index: int) -> None:
-    # Drawn by the whole page: one drawn by a streaming fragment would close at its next tick.
-    st.session_state.step_dialog = (which, run, index)
-    st.rerun()
-
-
-def draw_open() -> None:
-    if asked := st.session_state.get("step_dialog"):
-        which, run, index = asked
-        draw, title = (_inspect, "Exact bytes") if which == "inspect" else (_edit, "Rerun")
-        dialog = st.dialog(f"{title}, step {index + 1}", width="medium", on_dismiss=_close)
-        dialog(panel.reported()(draw))(run, run.steps[index])
-
-
-def _close() -> None:
-    st.session_state.pop("step_dialog", None)
+    draw, title = (_inspect, "Exact bytes") if which == "inspect" else (_edit, "Rerun")
+    lasting_dialog.show(f"{title}, step {index + 1}", lambda: draw(run, run.steps[index]))
 
 
 def _inspect(run: Run, step: Step) -> None:
@@ -65,5 +52,5 @@ def _edit(run: Run, step: Step) -> None:
         edited = part is not None and text != texts[part]
         fork = Fork(run, step.index, part, text) if edited else Fork(run, step.index)
         live.start([preset], run.question, run.variables, beside=[run], fork=fork)
-        _close()
+        lasting_dialog.close()
         go_to("playground")
