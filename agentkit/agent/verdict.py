@@ -65,14 +65,19 @@ def verdict(runs: Sequence[Run]) -> Verdict:
         return Verdict("Nothing has run yet.", "neutral")
     if any(run.outcome == "running" for run in runs):
         return Verdict("The model is still at work.", "neutral")
-    names = variant_names([run.preset for run in runs])
-    named = list(zip(names, runs, strict=True))
+    named = list(zip(run_names(runs), runs, strict=True))
     if fabricated := [(name, run) for name, run in named if run.outcome == "fabricated"]:
         return Verdict(_sentence(_fabrications(fabricated, named)), "caught")
     clauses = _endings(named, len(runs))
     if slipped := next(((name, run) for name, run in named if run.inventions), None):
         clauses.append(_slipped(slipped[1], slipped[0] if len(runs) > 1 else ""))
     return Verdict(_sentence(clauses), _tone(runs))
+
+
+def run_names(runs: Sequence[Run]) -> list[str]:
+    if len(runs) == 2 and (parent := runs[1].parent) and parent.run_id == runs[0].id:
+        return ["Original", f"Rerun from step {parent.step + 1}"]
+    return variant_names([run.preset for run in runs])
 
 
 def variant_names(presets: Sequence[Preset]) -> list[str]:
@@ -248,8 +253,11 @@ def _value(text: str) -> str:
 def _short(text: str, limit: int) -> str:
     """Cut in the middle, since numbers and model names tend to differ at the end."""
     text = " ".join(text.split())
-    half = limit // 2
-    return text if len(text) <= limit else f"{text[:half]}…{text[1 - half :]}"
+    if len(text) <= limit:
+        return text
+    head, tail = text[: limit // 2 + 1], text[-(limit // 2) :]
+    # Between words, where there are any.
+    return f"{head.rpartition(' ')[0] or head[:-1]}…{tail.partition(' ')[2] or tail[1:]}"
 
 
 def _listed(names: list[str]) -> str:

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from agentkit.agent.findings import title
 from agentkit.agent.records import Finding, Invention, Run, Step
-from agentkit.agent.verdict import variant_names, verdict
+from agentkit.agent.verdict import run_names, verdict
 from agentkit.cli.output import console, printable
 from agentkit.markup import words
 
@@ -20,7 +20,7 @@ def json_line(record: BaseModel) -> str:
 
 
 def print_runs(runs: Sequence[Run]) -> None:
-    for name, run in zip(variant_names([run.preset for run in runs]), runs, strict=True):
+    for name, run in zip(run_names(runs), runs, strict=True):
         console().rule(Text(printable(name), "bold"), align="left", style="dim")
         for step in run.steps:
             console().print(

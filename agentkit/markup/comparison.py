@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from agentkit.agent import provenance
 from agentkit.agent.records import Run
-from agentkit.agent.verdict import variant_names, verdict
+from agentkit.agent.verdict import run_names, verdict
 from agentkit.markup import words
 from agentkit.markup.steps import Look, step_card
 from agentkit.markup.text import Mark, escape, marked, notice
@@ -38,12 +38,6 @@ def blocks(
         cards = [_card(name, run, index, look, (streamed or {}).get(run.id)) for name, run in named]
         result.append(f'<h3 class="ak-step">Step {index + 1}</h3>{_grid("ak-variants", cards)}')
     return result
-
-
-def run_names(runs: Sequence[Run]) -> list[str]:
-    if len(runs) == 2 and (parent := runs[1].parent) and parent.run_id == runs[0].id:
-        return ["Original", f"Rerun from step {parent.step + 1}"]
-    return variant_names([run.preset for run in runs])
 
 
 def _grid(style: str, cards: Sequence[str]) -> str:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from agentkit.agent.records import Run, Step
+from agentkit.agent.verdict import run_names
 from agentkit.markup import words
-from agentkit.markup.comparison import run_names
 from agentkit.markup.text import Mark, aside, escape, marked, notice, pane
 from agentkit.presets import diff
 

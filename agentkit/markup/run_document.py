@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from importlib.resources import files
 
 from agentkit.agent.records import Run
+from agentkit.agent.verdict import run_names
 from agentkit.errors import InputError
-from agentkit.markup.comparison import blocks, run_names
+from agentkit.markup.comparison import blocks
 from agentkit.markup.run_difference import difference_html
 from agentkit.markup.steps import Look
 from agentkit.markup.text import escape, marked, pane, stylesheet

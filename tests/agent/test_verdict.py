@@ -5,7 +5,7 @@ import pytest
 
 from agentkit.agent.agreement import compare
 from agentkit.agent.loop import run_agent
-from agentkit.agent.records import Failure, Outcome, Run
+from agentkit.agent.records import Failure, Outcome, Parent, Run
 from agentkit.agent.setup import build_agent
 from agentkit.agent.verdict import Verdict, variant_names, verdict
 from agentkit.errors import FailureKind
@@ -65,6 +65,28 @@ def test_answers(server):
 
 def ended(outcome, answer=None, **changes):
     return Run(question="?", preset=BASE.changed(changes), outcome=outcome, answer=answer)
+
+
+def test_a_rerun_is_named_as_its_column_is():
+    first, second = ended("answered", "1"), ended("answered", "2")
+    second.parent = Parent(run_id=first.id, step=1)
+    said = verdict([first, second]).text
+    assert said.startswith("“Original” answered 1 ")
+    assert "; “Rerun from step 2” answered 2 " in said
+
+
+@pytest.mark.parametrize(
+    ("answer", "quoted"),
+    [
+        (
+            "Seventeen travellers crossed the mountains before midwinter",
+            "Seventeen travellers…before midwinter",
+        ),
+        ("ab" * 30, "ab" * 10 + "…b" + "ab" * 9),
+    ],
+)
+def test_a_long_answer_is_cut_between_words_where_it_has_any(answer, quoted):
+    assert f"“{quoted}”" in verdict([ended("answered", answer)]).text
 
 
 def test_the_note_on_a_capped_result_is_not_quoted(server):

@@ -6,10 +6,10 @@ from contextlib import suppress
 import streamlit as st
 
 from agentkit.agent.records import Run
+from agentkit.agent.verdict import run_names
 from agentkit.api.runs import facts
 from agentkit.errors import InputError
 from agentkit.markup import words
-from agentkit.markup.comparison import run_names
 from agentkit.markup.run_difference import difference_html
 from agentkit.markup.run_document import facts_html, inputs_html
 from agentkit.markup.steps import button
