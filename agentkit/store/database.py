@@ -80,14 +80,17 @@ def upsert(
         return
     key = tuple(key or table.primary_key.columns.keys())
     changed = tuple(name for name in rows[0] if name not in (*key, *keep))
-    connection.execute(_upsert(connection.dialect.name, table, key, changed), rows)
+    connection.execute(_upsert(connection.dialect.name, table, key, changed), rows).close()
 
 
 @cache
 def _upsert(dialect: str, table: Table, key: tuple[str, ...], changed: tuple[str, ...]) -> Any:
     statement = _insert(dialect, table)
     changes = {name: statement.excluded[name] for name in changed}
-    return statement.on_conflict_do_update(index_elements=key, set_=changes)
+    statement = statement.on_conflict_do_update(index_elements=key, set_=changes)
+    # With RETURNING, SQLAlchemy puts many rows in one statement. Row by row, SQLite would wait
+    # for the interpreter's lock after each, behind every busy thread.
+    return statement.returning(table.c[key[0]]) if dialect == "sqlite" else statement
 
 
 @contextmanager
