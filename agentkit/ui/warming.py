@@ -1,6 +1,7 @@
 """Loading libraries while the user is busy with something else."""
 
 import gc
+import inspect
 import threading
 import time
 from functools import cache
@@ -23,6 +24,8 @@ def while_the_browser_loads() -> None:
         try:
             for module in _FIRST_PAINT:
                 import_module(module)
+            # Streamlit does this for its first element, and the first time it visits every module.
+            inspect.stack()
         finally:
             gc.freeze()
             gc.enable()
