@@ -20,6 +20,7 @@ from tests.support.model_server import ModelServer, in_turn
 
 # Playwright's own waiting backs off to half a second, which would swamp these times.
 _SHOWN = "([selector, text]) => document.querySelector(selector)?.textContent.includes(text)"
+_ALL_THERE = "selectors => selectors.every(selector => document.querySelector(selector))"
 _WATCH = """() => {
     window.seen = [];
     new MutationObserver(() => {
@@ -57,8 +58,7 @@ def launch() -> Iterator[Row]:
             started = time.perf_counter()
             with App(command) as app:
                 page.goto(app.url, wait_until="commit")
-                for selector in ready:
-                    wait_for(page, selector)
+                page.wait_for_function(_ALL_THERE, arg=list(ready), polling=10)
                 taken = time.perf_counter() - started
                 page.context.close()
             return taken
