@@ -64,11 +64,11 @@ class Step(ModelCall):
     """What the model is told next. Never the model's own text."""
     tool_result: ToolResult | None = None
     """None where no tool ran, as for an unknown tool or a format error."""
-    nested: list[ModelCall] = []
+    nested: list[ModelCall] = Field(default_factory=list)
     """Model calls that the tool made."""
-    findings: list[Finding] = []
-    inventions: list[Invention] = []
-    edited: list[Editable] = []
+    findings: list[Finding] = Field(default_factory=list)
+    inventions: list[Invention] = Field(default_factory=list)
+    edited: list[Editable] = Field(default_factory=list)
     """What a person wrote in place of the real thing."""
     inherited: bool = False
     """The model call was made by the parent run, so it costs this one nothing."""
@@ -100,10 +100,10 @@ class Run(Record):
     failure: Failure | None = None
     """Why a run ended in `error` or `limit`."""
     question: str
-    variables: dict[str, str] = {}
+    variables: dict[str, str] = Field(default_factory=dict)
     preset: Preset
     parent: Parent | None = None
-    steps: list[Step] = []
+    steps: list[Step] = Field(default_factory=list)
     seconds: float = 0
 
     @property

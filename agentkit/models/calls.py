@@ -4,7 +4,7 @@ from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from agentkit.cancellation import Cancellation
 from agentkit.models.refusals import Refusals
@@ -58,15 +58,15 @@ class ModelCall(Record):
     """What the model wrote, untouched."""
     reasoning: str = ""
     """Thinking that the server sent apart from the completion."""
-    tool_calls: list[ToolCall] = []
+    tool_calls: list[ToolCall] = Field(default_factory=list)
     finish_reason: str | None = None
     """The server's own word; None if the stream was closed or broke first."""
     cut_at: int | None = None
     """Where a stop string applied on this side ends the usable part of the completion."""
     stop_refused: bool = False
-    notes: list[str] = []
+    notes: list[str] = Field(default_factory=list)
     """Anything done to get an answer, such as dropping a setting that the model refuses."""
-    usage: Usage = Usage()
+    usage: Usage = Field(default_factory=Usage)
     first_token_seconds: float | None = None
     seconds: float = 0
 
