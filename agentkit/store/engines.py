@@ -70,6 +70,8 @@ def _sqlite(url: URL) -> Engine:
         connect_args={"timeout": LOCK_WAIT_SECONDS, "isolation_level": None},
         max_overflow=-1,
         hide_parameters=True,
+        # SQLite keeps a statement, with its last values, for each number of rows that it has seen.
+        insertmanyvalues_page_size=16,
     )
     _on_connect(engine, "PRAGMA foreign_keys = ON")
     return engine
