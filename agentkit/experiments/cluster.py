@@ -4,8 +4,10 @@ Only the plan and a row travel out. Workers use their own keys, connections and 
 need no database: every run comes back to be stored here.
 """
 
+import asyncio
 import threading
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
+from concurrent.futures import wait
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
@@ -34,21 +36,25 @@ class Cluster:
         self._settings = client.id, plan.model_dump_json(), rate and rate / len(workers)
 
     def __call__(self, job: Job, cancellation: Cancellation) -> Scored:
-        future = self._client.submit(_perform, self._settings, job, pure=False)
-        while True:
+        cancellation.check()
+        task = self._client.submit(_perform, self._settings, job, pure=False)
+        # A timeout on Dask's own future would cancel a fetch that other threads share.
+        future = asyncio.run_coroutine_threadsafe(_fetched(task), self._client.loop.asyncio_loop)
+        while not wait([future], _POLL_SECONDS).done:
             cancellation.check()
-            try:
-                scored: Scored = future.result(timeout=_POLL_SECONDS)
-                return scored
-            except TimeoutError:
-                continue
-            except AgentkitError as error:
-                raise AgentkitError(f"On a worker: {error}") from None
-            except Exception as error:
-                raise AgentkitError(
-                    f"The cluster could not perform a run ({type(error).__name__}: {error}). "
-                    "Check that it is up, with this version of ReAct Playground on every machine."
-                ) from None
+        try:
+            return future.result()
+        except AgentkitError as error:
+            raise AgentkitError(f"On a worker: {error}") from None
+        except Exception as error:
+            raise AgentkitError(
+                f"The cluster could not perform a run ({type(error).__name__}: {error}). "
+                "Check that it is up, with this version of ReAct Playground on every machine."
+            ) from None
+
+
+async def _fetched(task: Awaitable[Scored]) -> Scored:
+    return await task
 
 
 @contextmanager
